@@ -1,0 +1,139 @@
+"""`save` and `load`."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlm_nb import EMLMClassifier, EMLMRegressor, load, save
+
+from conftest import GRID, NAMES, build, problem
+
+VERSION_1 = Path(__file__).parent / "fixtures" / "v1"
+METHODS = ["predict", "decision_function", "predict_proba", "predict_interval", "predict_gradient"]
+ATTRIBUTES = ["classes_", "feature_names_in_", "references_", "alpha_", "outlier_mask_", "feature_importances_"]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.npz"
+
+
+@pytest.fixture
+def saved(path):
+    """A model that is stored at `path`."""
+    model = build(EMLMRegressor, 10)
+    save(model.fit(*problem(model, 40)), path)
+    return model
+
+
+def assert_round_trip(model, path, queries=GRID):
+    save(model, path)
+    loaded = load(path)
+    assert type(loaded) is type(model)
+    np.testing.assert_equal(loaded.get_params(), model.get_params())
+    for name in METHODS + ATTRIBUTES:
+        assert hasattr(loaded, name) == hasattr(model, name), name
+        if hasattr(model, name):
+            new, old = (getattr(each, name) for each in (loaded, model))
+            np.testing.assert_array_equal(*((new(queries), old(queries)) if name in METHODS else (new, old)), name)
+
+
+def test_default_models_with_feature_names(Estimator, path):
+    X, y = problem(Estimator(), 80)
+    frame = pd.DataFrame(X, columns=["size", "pää", "$x$"])
+    assert_round_trip(build(Estimator).fit(frame, y), path, frame)
+    with np.load(path, allow_pickle=False) as arrays:
+        assert all(arrays[name].dtype != object for name in arrays)
+        assert json.loads(arrays["header"].item())["version"] == 1
+
+
+def test_published_models(Published, path):
+    assert_round_trip(Published.from_paper(8, random_state=0).fit(*problem(Published())), str(path))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [np.array(["b", "ä", "1"]), np.array(["b", "ä", "1"], dtype=object), np.array([True, False, True]), [7, -1, 3]],
+    ids=["strings", "objects", "booleans", "integers"],
+)
+def test_labels_class_weights_and_given_references(labels, path):
+    X, y = problem(EMLMClassifier(), 60)
+    model = EMLMClassifier(class_weight={labels[0]: 2.0}, references=GRID[:10], alpha=np.float64(0.01))
+    assert_round_trip(model.fit(X, np.asarray(labels)[y]), path)
+    assert load(path).predict(X).dtype.kind == model.predict(X).dtype.kind
+
+
+def test_a_model_does_not_keep_its_training_matrix(Estimator, path):
+    X, y = problem(Estimator(), 1000)
+    X = np.hstack([X, np.random.default_rng(1).uniform(size=(1000, 47))])
+    no_metric = {"learn_metric": False} if "EMLM" in Estimator.__name__ else {}
+    model = build(Estimator, 10, **no_metric).fit(X, y)
+    save(model, path)
+    assert max(path.stat().st_size, len(pickle.dumps(model))) < X.nbytes / 2
+
+
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.99])
+def test_a_truncated_file(saved, path, kept):
+    content = path.read_bytes()
+    path.write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(ValueError):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda file: file.write(b"x,y\n1,2\n"),
+        lambda file: np.save(file, GRID),
+        lambda file: np.savez(file, X=GRID),
+        lambda file: np.savez(file, header="not JSON"),
+        lambda file: np.savez(file, header="[1, 2]"),
+        lambda file: pickle.dump(EMLMRegressor(), file),
+    ],
+    ids=["text", "npy", "other npz", "other header", "other JSON", "pickle"],
+)
+def test_a_foreign_file(path, write):
+    with path.open("wb") as file:
+        write(file)
+    with pytest.raises(ValueError):
+        load(path)
+
+
+@pytest.mark.parametrize(("change", "message"), [({"version": 99}, "version|newer"), ({"format": "other"}, None)])
+def test_a_newer_version_or_another_format(saved, path, change, message):
+    with np.load(path) as file:
+        arrays = dict(file)
+    np.savez(path, **arrays | {"header": json.dumps(json.loads(arrays["header"].item()) | change)})
+    with pytest.raises(ValueError, match=message):
+        load(path)
+
+
+def test_a_failed_save_leaves_the_old_file_whole(saved, path):
+    resource = pytest.importorskip("resource")
+    other = build(EMLMRegressor).fit(*problem(saved, seed=1))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))  # as if the disk filled up
+    try:
+        with pytest.raises(OSError):
+            save(other, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    np.testing.assert_array_equal(load(path).predict(GRID), saved.predict(GRID))
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("file", sorted(VERSION_1.glob("*.npz")), ids=lambda file: file.stem)
+def test_version_1_files_predict_as_they_did(file):
+    model, stored = load(file), json.loads(file.with_suffix(".json").read_text())
+    queries = np.array(stored.pop("queries"))
+    assert type(model).__name__ == file.stem and "predict" in stored
+    for method, expected in stored.items():
+        assert np.ravel(getattr(model, method)(queries)).tolist() == pytest.approx(expected, abs=1e-7)
+
+
+def test_every_estimator_has_a_version_1_file():
+    assert {file.stem for file in VERSION_1.glob("*.npz")} == set(NAMES)
