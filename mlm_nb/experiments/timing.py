@@ -72,7 +72,7 @@ def measure(work: Callable[[], Any]) -> Measurement:
 def interleave(
     contenders: Mapping[str, Callable[[], Any]],  # The work to compare, by name
     rounds: int = 5,  # The most runs of one contender
-    budget: float = 4.0,  # Seconds after which a contender starts no further run
+    budget: float = 3.0,  # Seconds after which a contender starts no further run
     pause: float = 0.05,  # Seconds of rest before each run
 ) -> dict[str, Measurement]:  # Median time, largest peak and first result of each
     "Time the contenders in turns."
