@@ -90,7 +90,7 @@ def _r_object(file: str) -> Any:
     return content
 
 
-def _mlbench(file: str, target: str, target_type: type) -> _Arrays:
+def _mlbench(file: str, target: str, target_type: type) -> tuple[np.ndarray, np.ndarray]:
     frame = _r_object(file)
     return frame.drop(columns=target).astype(float).to_numpy(), np.array(frame[target].tolist(), dtype=target_type)
 
@@ -155,7 +155,7 @@ _CLASSIFICATION = {
         "The EMLM paper's source lists the LIBSVM copy, which may differ.",
     ),
     "isolet1": _Entry(
-        _isolet_subset, "UCI (Cole and Fanty), from scikit-feature", "1560 of Isolet's 7797 rows: not the paper's split."
+        _isolet_subset, "UCI (Cole and Fanty), from scikit-feature", "1560 of 7797 rows: not the paper's split."
     ),
     "isolet": _Entry(_isolet, "UCI (Cole and Fanty), from OpenML", "Always fetched from OpenML; we have not run it."),
     "mnist": _Entry(_both_parts(_mnist), "LeCun, Cortes and Burges"),
