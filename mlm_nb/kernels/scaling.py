@@ -19,7 +19,10 @@ def tame_limits(X: Array, weights: Array) -> Array:
     for column, values in enumerate(np.asfortranarray(X).T):
         distinct = np.unique(values).astype(float)
         centre = _median(distinct)
-        reach = 10.001 * _median(np.sort(np.abs(distinct - centre)))  # not 10: no integer then lies on the limit
+        away = np.sort(np.abs(distinct - centre))
+        # The factors are just off round numbers, so that no integer lies on a limit.
+        reaches = np.maximum(10.001 * _median(away), 2.0001 * away[len(away) // 2 :])
+        reach = reaches[np.argmax(np.r_[away[len(away) // 2 + 1 :], np.inf] > reaches)]
         if reach > 0 and weights @ (np.abs(values - centre) > reach) <= 0.251 * weights.sum():
             limits[:, column] = centre - reach, centre + reach
     return limits

@@ -19,9 +19,12 @@ class Sigmoids(Basis):
     "m logistic units. The operand has shape (m, 1 + d), with the bias first."
 
     @classmethod
-    def draw(cls, n_hidden: int, n_features: int, scale: float, seed: int) -> "Sigmoids":
-        "Units with weights uniform on [-`scale`, `scale`]."
-        return cls(scale * np.random.default_rng(seed).uniform(-1, 1, (n_hidden, 1 + n_features)))
+    def draw(cls, n_hidden: int, used: Array, scale: float, seed: int) -> "Sigmoids":
+        "Weights uniform on ±`scale`. Those of the `used` columns do not depend on how many others there are."
+        mask, weights = np.r_[True, used], np.empty((n_hidden, 1 + len(used)))
+        for stream, columns in enumerate([mask, ~mask]):
+            weights[:, columns] = np.random.default_rng([seed, stream]).uniform(-1, 1, (n_hidden, columns.sum()))
+        return cls(scale * weights)
 
     def __call__(self, points: Array) -> Array:
         left = np.full((len(points), self.operand.shape[1]), -1.0)

@@ -96,15 +96,15 @@ class DistanceMachine(BaseMachine):
         return training if given is None else replace(training, scaler=training.scaler.widened(given))
 
 # %% ../../nbs/models/bases.ipynb #777d8572
-def _best_weight_scale(groups: Groups, seed: int) -> float:
+def _best_weight_scale(groups: Groups, used: Array, seed: int) -> float:
     unit = 1 / (np.sqrt((groups.points**2).sum(axis=1).mean()) or 1.0)
     groups = replace(groups, weights=groups.weights / groups.weights.sum())
 
     def trial(step: int) -> tuple[float, float]:
-        layer = Sigmoids.draw(250, groups.points.shape[1], unit * 2.0**step, seed)
+        layer = Sigmoids.draw(250, used, unit * 2.0**step, seed)
         values = layer(groups.points)
         problem = Problem(Rows(groups.points, groups.targets, groups.weights), Penalty(layer, False), values.mean(axis=0))
-        return solve_direct(problem, None, groups, tolerance=np.inf)[0].held_out(groups, values).losses.sum(), unit * 2.0**step
+        return solve_direct(problem, None, groups, tolerance=1.0)[0].held_out(groups, values).losses.sum(), unit * 2.0**step
 
     with borrowed_threads():
         return walk_downhill(trial, 2, -1, 7).result
@@ -126,10 +126,11 @@ class SigmoidMachine(BaseMachine):
 
     def _plan(self, training: Training) -> Plan:
         sample, seed, scale = training.sample, self._seed(), self.weight_scale
+        used = training.scaler.factor != 0
         if scale == "auto":
-            scale = _best_weight_scale(sample.groups(evenly(len(sample), 1000), training.coding.encode), seed)
+            scale = _best_weight_scale(sample.groups(evenly(len(sample), 1000), training.coding.encode), used, seed)
         self.n_hidden_, self.weight_scale_ = self._given_size(training)[0], float(scale)
-        layer = Sigmoids.draw(self.n_hidden_, self.n_features_in_, self.weight_scale_, seed)
+        layer = Sigmoids.draw(self.n_hidden_, used, self.weight_scale_, seed)
         return Plan(lambda metric: layer, np.zeros(0, np.intp), self._ways(training, self.n_hidden_))
 
     @property

@@ -17,6 +17,7 @@ from ..kernels.resources import Array, map_blocks
 from .base import Model, Training
 from .bases import DistanceMachine
 from .parameters import documented, option
+from .readouts import Classes
 from .robust import RobustRegressor
 from .rows import place_of
 from .streams import LeastSquaresMachine
@@ -53,7 +54,8 @@ class ExtremeMachine(DistanceMachine):
         if not self.learn_metric or (self.learn_metric == "auto" and not isinstance(self.references, str)):
             return training
         groups = sample.groups(np.arange(len(sample)), training.coding.encode)
-        return replace(training, learned=learn_metric(groups, str(self.learn_metric), bool(self.verbose)))
+        learned = learn_metric(groups, str(self.learn_metric), isinstance(training.coding, Classes), bool(self.verbose))
+        return replace(training, learned=learned)
 
     def _auto_size(self, training: Training) -> tuple[int, float | None]:
         sample, n_rows = training.sample, training.sample.n_rows

@@ -56,7 +56,7 @@ class _Multilaterating(MinimalMachine, Regressor):
         if self.scale_targets:
             return Columns.standardising(sample.y, sample.weights, centred=True)
         factor = Scaler.from_range(column_range(sample.y.reshape(len(sample.y), -1)), None).factor
-        return Columns(np.zeros(sample.y.shape[1:]), 1 / factor.reshape(sample.y.shape[1:]))
+        return Columns(np.zeros(sample.y.shape[1:]), (1 / factor).reshape(sample.y.shape[1:]))
 
     def _n_columns(self, training: Training, size: int) -> int:
         return size

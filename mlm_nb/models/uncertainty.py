@@ -6,32 +6,31 @@
 __all__ = ['softmax_sharpness', 'sigmoid_sharpness', 'Intervals']
 
 # %% ../../nbs/models/uncertainty.ipynb #eebab374
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq, minimize_scalar
-from scipy.special import log_expit, softmax
+from scipy.optimize import brentq
+from scipy.special import expit, softmax
 
 from ..kernels.distances import Distances
 from ..kernels.resources import Array
 
 # %% ../../nbs/models/uncertainty.ipynb #58f2f963
 def softmax_sharpness(scores: Array, classes: Array, weights: Array, n_groups: int) -> float:
-    "The beta for which softmax(beta * `scores`) is as confident as it is right."
-    accuracy = (n_groups * np.average(scores.argmax(axis=1) == classes, weights=weights) + 1) / (n_groups + 2)
+    "The beta under which softmax(beta * `scores`) makes the `classes` most likely."
+    seen = (n_groups * scores[np.arange(len(scores)), classes] + scores.mean(axis=1)) / (n_groups + 1)
+    return _root(lambda beta: weights @ ((softmax(beta * scores, axis=1) * scores).sum(axis=1) - seen), 100)
 
-    def overconfidence(log_beta: float) -> float:
-        return np.average(softmax(np.exp(log_beta) * scores, axis=1).max(axis=1), weights=weights) - accuracy
 
-    if overconfidence(-3) >= 0 or overconfidence(6) <= 0:
-        return float(np.exp(-3 if overconfidence(-3) >= 0 else 3))
-    return float(np.exp(brentq(overconfidence, -3, 6, xtol=1e-10)))
+def _root(slope: Callable[[float], float], highest: float) -> float:
+    "Where the rising `slope` of a negative log-likelihood crosses zero, within bounds."
+    return 0.1 if slope(0.1) >= 0 else highest if slope(highest) <= 0 else float(brentq(slope, 0.1, highest))
 
 
 def sigmoid_sharpness(margins: Array, labels: Array, weights: Array) -> float:
     "For many labels: the beta under which sigmoid(beta * `margins`) makes the `labels` most likely."
-    signed = np.where(labels > 0, margins, -margins)
-    return minimize_scalar(lambda beta: -weights @ log_expit(beta * signed).sum(axis=1), bounds=(0.1, 30)).x
+    return _root(lambda beta: weights @ ((expit(beta * margins) - labels) * margins).sum(axis=1), 30)
 
 # %% ../../nbs/models/uncertainty.ipynb #4468700f
 @dataclass(frozen=True)

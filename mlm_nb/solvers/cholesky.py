@@ -7,13 +7,12 @@ __all__ = ['PANEL_ROWS', 'Cholesky']
 
 # %% ../../nbs/solvers/cholesky.ipynb #2ce17092
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
-from ..kernels.resources import Array, borrowed_threads, progress, row_blocks
+from ..kernels.resources import Array, borrowed_threads, progress, returned_threads, row_blocks, skinny_product
 
 # %% ../../nbs/solvers/cholesky.ipynb #dfc59e11
 PANEL_ROWS = 384
@@ -22,8 +21,7 @@ PANEL_ROWS = 384
 def _inverse_factor(square: Array) -> Array:
     "L⁻¹ for LLᵀ = `square`, which is overwritten."
     potrf, trtri = get_lapack_funcs(("potrf", "trtri"), (square,))
-    # On a small block, waking SciPy's thread pool beside NumPy's costs more than it gives.
-    with borrowed_threads() if len(square) <= PANEL_ROWS else nullcontext():
+    with returned_threads() if len(square) > PANEL_ROWS else borrowed_threads():
         factor, failed = potrf(square.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("The matrix is not positive definite at this precision.")
@@ -51,13 +49,13 @@ class Cholesky:
 
     def solve(self, sides: Array) -> Array:
         "A⁻¹ `sides`, computed at the factor's precision."
-        x = np.array(sides, self.panels[0][2].dtype, order="C")
+        x = np.array(sides.T, self.panels[0][2].dtype, order="C")
         for rows, left, inverse in self.panels:
-            x[rows] = inverse @ (x[rows] - (x[: rows.start].T @ left.T).T)
+            x[:, rows] = skinny_product(x[:, rows] - skinny_product(x[:, : rows.start], left.T), inverse.T)
         for rows, left, inverse in reversed(self.panels):
-            x[rows] = inverse.T @ x[rows]
-            x[: rows.start] -= left.T @ x[rows]
-        return x.astype(float, copy=False)
+            x[:, rows] = skinny_product(x[:, rows], inverse)
+            x[:, : rows.start] -= skinny_product(x[:, rows], left)
+        return x.T.astype(float, order="C")
 
     def trailing_diagonal(self) -> Array:
         "The diagonal of A⁻¹ in the last panel."

@@ -171,7 +171,7 @@ class Normal:
 
     def tune(self, groups: Groups, values: Array) -> float:
         "The penalty with the least leave-one-out error on `groups`."
-        if not self.sizes.any():
+        if self.sizes.max(initial=0) < 1e-14 * np.abs(values).max(initial=1e-300):  # the basis is constant
             return 1.0
         # At this penalty, its trace equals that of the sums.
         unit = (self.sizes**2).sum() / (self.penalty.sum() if self.penalty.ndim == 1 else self.penalty.trace())

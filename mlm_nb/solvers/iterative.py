@@ -8,12 +8,13 @@ __all__ = ['TOLERANCE', 'MAX_STEPS', 'Operator', 'conjugate_gradients', 'Design'
 # %% ../../nbs/solvers/iterative.ipynb #4850048b
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..kernels.distances import Distances
-from ..kernels.resources import Array, borrowed_threads, map_blocks, progress
+from ..kernels.resources import Array, borrowed_threads, map_blocks, progress, skinny_product
 from .direct import Normal, Sums
 from .problem import Problem, Rows, Solution, dense, evenly
 from .spline import Spline
@@ -24,28 +25,40 @@ Operator = Callable[[Array], Array]
 
 
 def conjugate_gradients(
-    normal: Operator, precondition: Operator, side: Array, goal: Array, verbose: bool = False
+    normal: Operator,  # x to A x
+    residual_at: Callable[[Array | None], Array],  # x to the true residual; None stands for 0
+    precondition: Operator,
+    goal: Array,  # (k,)
+    verbose: bool = False,
 ) -> Array | None:
-    "x with normal(x) = `side`, such that rᵀM⁻¹r ≤ `goal` in every column; None if that is not reached."
-    x, residual = np.zeros_like(side), side.copy()
-    direction, previous, fresh, restarts = np.zeros_like(side), np.inf, True, 0
+    "x whose true residual has rᵀM⁻¹r ≤ `goal` in every column; None if that is not reached."
+    residual = residual_at(None)
+    x, checks, fresh = np.zeros_like(residual), 0, True
+    directions = images = residual[:, :0]  # A-orthonormal, and A times them
     for _ in progress(range(MAX_STEPS), "Iterating", verbose):
         descent = precondition(residual)
         energy = np.einsum("ij,ij->j", residual, descent)
-        if not (energy > -goal).all() or restarts > 2:
+        if not (energy > -goal).all() or checks > 3:
             return None
         if (energy <= goal).all():
             if fresh:
                 return x
-            residual, previous, fresh, restarts = side - normal(x), np.inf, True, restarts + 1
+            residual, fresh, checks = residual_at(x), True, checks + 1
+            directions = images = residual[:, :0]
             continue
-        direction = descent + energy / previous * direction
-        image = normal(direction)
-        curvature = np.einsum("ij,ij->j", direction, image)
-        step = np.divide(energy, curvature, out=np.zeros_like(energy), where=(curvature > 0) & (energy > 1e-6 * goal))
-        x += step * direction
-        residual -= step * image
-        previous, fresh = np.where(step > 0, energy, np.inf), False
+        unmet = energy > 1e-2 * goal
+        new = descent[:, unmet] / np.sqrt(energy[unmet])
+        new -= directions @ (images.T @ new)
+        image = normal(new)
+        curvature = new.T @ image
+        values, vectors = np.linalg.eigh((curvature + curvature.T) / 2)
+        keep = values > max(1e-4 * values[-1], 0)  # the others are float32 noise, or repeats
+        if not keep.any():
+            return None
+        new, image = (block @ (vectors[:, keep] / np.sqrt(values[keep])) for block in (new, image))
+        step = new.T @ residual
+        x, residual, fresh = x + new @ step, residual - image @ step, False
+        directions, images = np.c_[directions, new], np.c_[images, image]
     return None
 
 # %% ../../nbs/solvers/iterative.ipynb #6fea506d
@@ -55,39 +68,51 @@ class Design:
 
     problem: Problem
     rows: Rows
-    stored: Array | None
+    stored: Array | None  # (n, m), less `mean`, which saves float32 a digit
+    mean: Array  # (m,)
 
     @classmethod
     def of(cls, problem: Problem, dtype: DTypeLike | None) -> "Design":
         "Store the basis as `dtype`, or with None not at all."
         rows, basis = problem.source, problem.basis
         assert isinstance(rows, Rows)
-        rows = replace(rows, weights=rows.weights / rows.weights.sum())
+        design = cls(problem, replace(rows, weights=rows.weights / rows.weights.sum()), None, np.zeros(len(basis)))
         if dtype is None:
-            return cls(problem, rows, None)
+            return design
+        mean, stored = np.median(design.values(evenly(len(rows), 15)), axis=0).astype(dtype), np.empty((len(rows), len(basis)), dtype)
         if basis.operand.shape[1] > 64:
             basis = replace(basis, operand=basis.operand.astype(dtype))
-        return cls(problem, rows, basis.matrix(rows.X, dtype, lambda X: problem.embed(dense(X))))
+
+        def fill(part: slice) -> None:
+            values = basis(problem.embed(dense(rows.X[part])))
+            np.copyto(stored[part], np.subtract(values, mean.astype(values.dtype), out=values))
+
+        map_blocks(fill, len(rows), basis.block_rows())
+        return replace(design, stored=stored, mean=mean.astype(float))
 
     def values(self, which: slice | Array) -> Array:
         "Rows of the basis, computed in float64."
         return self.problem.basis(self.problem.embed(dense(self.rows.X[which])))
 
-    def pull(self, x: Array | None, weights: Array) -> tuple[Array, Array | None]:
-        "[H, 1]ᵀ S f for the fitted values f of `x`, or with None for the targets. Also H w, if H is stored."
-        if self.stored is None:
-            def part(rows: slice) -> Array:
-                values = self.values(rows)
-                f = self.problem.encode(self.rows.y[rows]) if x is None else values @ x[:-1] + x[-1]
-                f = f * weights[rows, None]
-                return np.vstack([values.T @ f, f.sum(axis=0)])
+    def pull(self, x: Array | None, weights: Array, on_targets: bool) -> tuple[Array, Array | None]:
+        "[H, 1]ᵀ S f for the fit f of `x`, or `on_targets` for y - f. Also H w, if H is stored."
 
-            size = self.problem.basis.block_rows()
-            return sum(map_blocks(part, len(weights), size), np.zeros(())), None
-        dtype = self.stored.dtype
-        products = None if x is None else (x[:-1].T.astype(dtype) @ self.stored.T).T
-        f = (self.problem.encode(self.rows.y) if x is None else products + x[-1]) * weights[:, None]
-        return np.vstack([self.stored.T @ f.astype(dtype), f.sum(axis=0)]), products
+        def product(values: Array, rows: slice) -> tuple[Array, Array]:
+            linear = np.zeros(()) if x is None else skinny_product(x[:-1].T, values.T).T + self.mean @ x[:-1]
+            f = linear if x is None else linear + x[-1]
+            f = (self.problem.encode(self.rows.y[rows]) - f if on_targets else f) * weights[rows, None]
+            total = f.sum(axis=0)
+            return np.vstack([skinny_product(f.T, values).T + np.outer(self.mean, total), total]), linear
+
+        if self.stored is not None:
+            return product(self.stored, slice(None))
+        size = self.problem.basis.block_rows()
+
+        def summed(run: slice) -> Array:
+            parts = (slice(start, min(start + size, run.stop)) for start in range(run.start, run.stop, size))
+            return reduce(np.add, (product(self.values(rows), rows)[0] for rows in parts))
+
+        return reduce(np.add, map_blocks(summed, len(weights), max(size, len(weights) // 64))), None
 
 # %% ../../nbs/solvers/iterative.ipynb #f2b4e69f
 def _by_references(design: Design, alpha: float, references: Array) -> tuple[Operator, float]:
@@ -95,16 +120,19 @@ def _by_references(design: Design, alpha: float, references: Array) -> tuple[Ope
     basis, stored, weights = design.problem.basis, design.stored, design.rows.weights[references]
     assert isinstance(basis, Distances) and stored is not None
 
+    def lower_rows(rows: slice) -> Array:
+        return stored[references[rows], : rows.stop] + design.mean[: rows.stop].astype(stored.dtype)
+
     def factor(diagonal: Array) -> Spline:
-        spline = Spline.of(basis, diagonal, 0, lambda rows: stored[references[rows], : rows.stop], stored.dtype)
+        spline = Spline.of(basis, diagonal, 0, lower_rows, stored.dtype)
         pivots = spline.factor.pivots()
         if (pivots < 300 * np.finfo(stored.dtype).eps * spline.border[:, 1]).any():
             raise np.linalg.LinAlgError("Some references are too close for this precision.")
         return spline
 
     if not design.problem.penalty.smooth:
-        square = factor(np.full(len(basis), np.sqrt(alpha / len(basis) / weights.max())))
-        return lambda r: np.vstack([square.solve_square(square.solve_square(r[:-1]) / weights[:, None]), 0 * r[-1]]), 0.5
+        square = factor(np.full(len(basis), np.sqrt(alpha / len(basis) / weights.max()) / 2))
+        return lambda r: np.vstack([square.solve_square(square.solve_square(r[:-1]) / weights[:, None]), 0 * r[-1]]), 0.8
 
     theta = np.sqrt(weights.sum())
     exact, smoothing = factor(np.zeros(len(basis))), factor(alpha * theta / weights)
@@ -124,7 +152,7 @@ def _by_sample(design: Design, alpha: float, size: int) -> tuple[Operator, float
     chosen = np.sort(np.random.default_rng(0).permutation(positive)[:size])
     blocks = (problem.block(rows[chosen[part]]) for part in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 4096))
     sums = Sums.of(blocks, len(problem.basis), problem.encode(rows.y[:1]).shape[1])
-    factored = Normal(problem, sums).accurate_factor(alpha, tolerance=np.inf)
+    factored = Normal(problem, sums).accurate_factor(alpha, tolerance=1.0)
     if factored is None:
         raise np.linalg.LinAlgError("The sample does not determine the weights.")
     mean, penalty = factored.means[0], problem.penalty
@@ -155,27 +183,29 @@ def solve_iterative(
         return None
     roughness = penalty.matrix() if penalty.smooth and by_sample else None
 
+    def penalty_gradient(x: Array, linear: Array | None) -> Array:
+        gradient = np.zeros_like(x)
+        if roughness is not None:
+            gradient[1:-1] = roughness @ x[1:-1]
+        else:  # at the reference rows, H w is D w
+            gradient[:-1] = -linear[guide] if penalty.smooth and linear is not None else x[:-1] / len(problem.basis)
+        return alpha * gradient
+
     def solve(weights: Array, tolerance: float) -> Array | None:
-        def normal(x: Array) -> Array:
-            image, products = design.pull(x, weights)
-            if roughness is not None:
-                image[1:-1] += alpha * roughness @ x[1:-1]
-            elif penalty.smooth and products is not None:
-                image[:-1] -= alpha * products[guide]
-            else:
-                image[:-1] += alpha / len(problem.basis) * x[:-1]
-            return image
+        def product(x: Array | None, on_targets: bool) -> Array:
+            pulled, linear = design.pull(x, weights, on_targets)
+            return pulled if x is None else pulled + (-1 if on_targets else 1) * penalty_gradient(x, linear)
 
-        goal = theta * (tolerance * spread) ** 2
-        return conjugate_gradients(normal, precondition, design.pull(None, weights)[0], goal, problem.verbose)
+        normal, residual_at = partial(product, on_targets=False), partial(product, on_targets=True)
+        return conjugate_gradients(normal, residual_at, precondition, theta * (tolerance * spread) ** 2, problem.verbose)
 
-    x = solve(design.rows.weights, 0.9 * TOLERANCE)
+    x = solve(design.rows.weights, 0.97 * TOLERANCE)
     if x is None:
         return None
     if design.stored is not None and design.stored.dtype != float:
         sample = evenly(len(design.rows), 128)
-        drift = design.stored[sample] @ x[:-1].astype(design.stored.dtype) - design.values(sample) @ x[:-1]
-        if not (np.sqrt((drift**2).mean(axis=0)) <= 0.2 * TOLERANCE * spread).all():
+        drift = design.stored[sample] @ x[:-1].astype(design.stored.dtype) - (design.values(sample) - design.mean) @ x[:-1]
+        if not (np.sqrt((drift**2).mean(axis=0)) <= 0.24 * TOLERANCE * spread).all():
             return None
     found = [x]
     if left_out is not None:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..kernels.distances import Distances
-from ..kernels.resources import Array, map_blocks, progress
+from ..kernels.resources import Array, borrowed_threads, progress, row_blocks
 from mlm_nb.solvers.irls import (
     BISQUARE,
     NORMAL_MEDIAN,
@@ -45,6 +45,16 @@ class _Smoother:
         self.groups, self.member, self.targets, self.weights = groups, member, targets, weights
         self.pool = csr_array((weights, (member, np.arange(len(member)))))
         self.distances, self.step = Distances.to(groups.points).matrix(groups.points), -2
+        self.unit = np.median(self.distances[::16]) * groups.weights.mean()
+        self.nearest = self.distances.min(axis=1, where=self.distances > 0, initial=self.distances.max() or 1.0)
+
+    def difficulty(self, nearest: Array, alpha: float) -> Array:
+        "Shape (n, 1): the relative size of residual to expect at the distances `nearest` from other rows."
+        noise = alpha / self.groups.weights.mean()
+        return np.clip(np.sqrt((nearest + noise) / (np.median(self.nearest) + noise)), 0.8, 2)[:, None]
+
+    def errors(self, solution: Solution, predictions: Array) -> Array:
+        return np.abs(self.targets - predictions) / self.difficulty(self.nearest, solution.alpha)[self.member]
 
     def fit(self, predictions: Array, cell_weights: Array, alpha: float | None = None) -> tuple[Solution, Array]:
         "The spline, tuned unless `alpha` is given, and the held-out prediction of every row."
@@ -65,34 +75,54 @@ class _Smoother:
 class _Level:
     sigma: Array  # (k,)
     cell_weights: Array  # (n, k), which gave the fit
-    solution: Solution
-    predictions: Array  # (n, k), held out
+    tuned: Array  # (n, k), held-out predictions at the best penalty, which validate the level
+    solution: Solution  # the judge
+    predictions: Array  # (n, k), the judge's, held out
+
+    @classmethod
+    def at(cls, smoother: _Smoother, sigma: Array, cell_weights: Array, earlier: Array) -> "_Level":
+        solution, tuned = smoother.fit(earlier, cell_weights)
+        stiff = min(sigma.min(), 1) ** 2 * smoother.unit
+        return cls(sigma, cell_weights, tuned, *(smoother.fit(earlier, cell_weights, stiff) if stiff > solution.alpha else (solution, tuned)))
 
 # %% ../../nbs/solvers/screening.ipynb #1cac0789
 def _descend(smoother: _Smoother, max_levels: int, verbose: bool) -> list[_Level]:
     "Fits at ever smaller sigma. Targets are in units of their spread."
     targets, weights = smoother.targets, smoother.weights
     sigma, cell_weights = 2 * np.abs(targets).max(axis=0) + 1, np.ones_like(targets)
-    levels = [_Level(sigma, cell_weights, *smoother.fit(targets, cell_weights))]
+    levels = [_Level.at(smoother, sigma, cell_weights, targets)]
     for _ in progress(range(max_levels - 1), "Screening targets", verbose):
-        errors = np.abs(targets - levels[-1].predictions)
-        lowest = np.maximum(weighted_median(errors.T, weights) / NORMAL_MEDIAN, 1e-3)
-        if (sigma < 1.2 * lowest).all():
+        errors = smoother.errors(levels[-1].solution, levels[-1].predictions)
+        kept = np.where(cell_weights > 0, errors, 0)
+        lowest = np.maximum(0.8 * typical_size(kept, weights) * kept.any(axis=0) / NORMAL_MEDIAN, 1e-3)
+        if (sigma < 1.1 * lowest).all():
             break
-        largest_kept = np.where(cell_weights > 0, errors, 0).max(axis=0)
-        sigma = np.minimum(sigma, np.maximum(np.minimum(sigma / 2, largest_kept / BISQUARE / 1.3), lowest))
+        sigma = np.minimum(sigma, np.maximum(np.minimum(sigma / np.sqrt(2), kept.max(axis=0) / BISQUARE), lowest))
         cell_weights = robust_weights(errors / sigma, "bisquare")
-        levels.append(_Level(sigma, cell_weights, *smoother.fit(levels[-1].predictions, cell_weights)))
+        levels.append(_Level.at(smoother, sigma, cell_weights, levels[-1].predictions))
     return levels
 
 
-def _best_level(levels: list[_Level], targets: Array, weights: Array) -> _Level:
-    # Far outliers are capped, or they would favour any fit that leans towards them.
-    losses = [np.minimum(np.abs(targets - level.predictions), 30) for level in levels]
-    totals = np.array([weights @ loss.sum(axis=1) for loss in losses])
-    return levels[int(np.argmax(totals <= 1.005 * totals.min() + 1e-9 * weights.sum()))]
+def _most_lenient(levels: list[_Level], smoother: _Smoother) -> _Level:
+    "The first level that validates about as well as the best."
+    errors = [np.abs(smoother.targets - level.tuned) for level in levels]
+    losses = (smoother.pool @ np.transpose([np.minimum(error, 1).sum(axis=1) for error in errors])).T
+    best = losses.sum(axis=1).argmin()
+    excess = losses - losses[best]
+    tied = excess.sum(axis=1) <= 2 * np.sqrt(excess.shape[1]) * excess.std(axis=1) + 1e-9 * smoother.weights.sum()
+    # On few rows, a fit that is far off can tie under the cap. It must tie for the typical row too.
+    typical = weighted_median(np.max(errors, axis=2), smoother.weights)
+    return levels[int(np.argmax(tied & (typical <= 2 * typical[best] + 1e-9)))]
 
 
+def _predict(basis: Distances, solution: Solution, points: Array) -> tuple[Array, Array]:
+    "The fit at `points`, and their distances to the nearest reference."
+    blocks = (basis(points[rows]) for rows in row_blocks(len(points), basis.block_rows()))
+    found = np.concatenate([np.c_[values @ solution.coef + solution.intercept, values.min(axis=1)] for values in blocks])
+    return found[:, :-1], found[:, -1]
+
+# %% ../../nbs/solvers/screening.ipynb #cd37f4a2
+@borrowed_threads()
 def screen(
     groups: Groups,
     member: Array,  # (n,), the group of each row
@@ -110,11 +140,11 @@ def screen(
     inside = np.isin(member, chosen)
     smoother = _Smoother(groups[chosen], np.searchsorted(chosen, member[inside]), standard[inside], weights[inside])
     levels = _descend(smoother, max_iter, verbose)
-    level, n_iter = _best_level(levels, smoother.targets, smoother.weights), len(levels)
+    level, n_iter = _most_lenient(levels, smoother), len(levels)
     solution, cell_weights, held_out = level.solution, level.cell_weights, level.predictions
     for polish in range(max_iter - n_iter + 1):
         # Shrinking steps stop two neighbours from rejecting each other in turns.
-        change = (robust_weights((smoother.targets - held_out) / level.sigma, "bisquare") - cell_weights) / (1 + polish // 3)
+        change = (robust_weights(smoother.errors(solution, held_out) / level.sigma, "bisquare") - cell_weights) / (1 + polish // 3)
         if np.average(np.abs(change).mean(axis=1), weights=smoother.weights) <= tol or level is levels[0]:
             break
         if n_iter < max_iter:
@@ -124,9 +154,8 @@ def screen(
     if n_iter > max_iter or len(levels) == max_iter:
         warn_unconverged(max_iter)
 
-    basis, others = Distances.to(smoother.groups.points), groups.points
-    parts = map_blocks(lambda rows: basis(others[rows]) @ solution.coef, len(others), basis.block_rows())
-    predictions = (np.concatenate(parts) + solution.intercept)[member]
+    predictions, nearest = _predict(Distances.to(smoother.groups.points), solution, groups.points)
+    predictions, nearest[chosen] = predictions[member], smoother.nearest
     predictions[inside] = held_out
-    errors = np.abs(standard - predictions) / level.sigma
+    errors = np.abs(standard - predictions) / smoother.difficulty(nearest, solution.alpha)[member] / level.sigma
     return Verdict(robust_weights(errors, loss), errors > OUTLYING, min(n_iter, max_iter)), centre + spread * predictions

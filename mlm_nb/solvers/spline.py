@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..kernels.distances import Distances
-from ..kernels.resources import CACHE_CELLS, Array, map_blocks
+from ..kernels.resources import CACHE_CELLS, Array, borrowed_threads, map_blocks
 from .cholesky import Cholesky
 from .leave_one_out import Best, HeldOut, walk_downhill
 from .problem import Groups, Solution
@@ -81,14 +81,13 @@ class Spline:
 def fit_spline(
     groups: Groups, alpha: float, probe: Array, distances: Array | None = None, verbose: bool = False
 ) -> tuple[Solution, HeldOut]:
-    "The spline through `groups`, and leave-one-out results for those at the sorted indices `probe`."
+    "The spline through `groups`, and leave-one-out results for the sorted indices `probe` (all, if given `distances`)."
     last = probe if len(probe) else np.array([0])
     order = slice(None) if len(last) == len(groups) else np.r_[np.delete(np.arange(len(groups)), last), last]
     groups = groups[order]
     basis = Distances.to(groups.points)
     diagonal = alpha / groups.weights + 1e-14 * np.sqrt(basis.operand[:, -1].mean())
-    known = None if distances is None else distances[order][:, order]
-    lower = None if known is None else lambda rows: known[rows, : rows.stop]
+    lower = None if distances is None else lambda rows: distances
     spline = Spline.of(basis, diagonal, len(last), lower, verbose=verbose)
     c, intercept = spline.solve(groups.targets)
     coef = np.empty_like(c)
@@ -96,6 +95,7 @@ def fit_spline(
     return Solution(coef, intercept, alpha), spline.held_out(groups, c)
 
 
+@borrowed_threads()
 def tune_spline(groups: Groups, distances: Array | None = None, start: int = -2) -> Best[tuple[Solution, HeldOut]]:
     "The spline whose penalty has the least leave-one-out error, searched from the grid step `start`."
     between = Distances.to(groups.points).matrix(groups.points) if distances is None else distances
