@@ -43,7 +43,9 @@ def maximin(points: Array, count: int) -> Array:
     gaps, chosen, batch = np.full(len(points), np.inf), [0], [0]
 
     def shrink(rows: slice) -> None:
-        np.minimum(gaps[rows], Distances.to(points[rows], points[0])(newest).min(axis=0) * preference[rows], gaps[rows])
+        np.minimum(
+            gaps[rows], Distances.to(points[rows], points[0])(newest).min(axis=0) * preference[rows], out=gaps[rows]
+        )
 
     while len(chosen) < count:
         newest = points[batch]

@@ -61,12 +61,11 @@ class Training:
     source: Rows | DaskRows
     sample: Sample  # its points are scaled, but not stretched
     scaler: Scaler
-    X: Array  # the sample's rows in the user's units
     coding: Readout  # the targets as plain columns
     learned: LearnedMetric
     streaming: bool  # more rows will follow
-    truth: Array  # the sample's targets as given, for calibration
-    trust: Array  # (n, 1) or (n, q): how much each of those counts
+    given: Rows  # the sample in the user's units, before any robust cleaning
+    trust: Array  # (n, 1) or (n, q): how much each given target counts in calibration
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,9 @@ class BaseMachine(Checked):
     def _prepare(self, source: Rows | DaskRows, streaming: bool = False) -> Training:
         sample, scaler, X = draw_sample(source, self.n_features_in_, self.scaling, self._rows_wanted(len(source)))
         plain, trust = LearnedMetric.plain(len(sample)), sample.weights[:, None]
-        training = Training(source, sample, scaler, X, self._coding(sample), plain, streaming, sample.y, trust)
+        training = Training(
+            source, sample, scaler, self._coding(sample), plain, streaming, Rows(X, sample.y, sample.weights), trust
+        )
         size, references_are_rows = self._given_size(training)
         if size:
             self._ways(training, size, references_are_rows)  # refuse what cannot fit, before any real work
@@ -131,16 +132,24 @@ class BaseMachine(Checked):
     def _unsolved(self, training: Training, plan: Plan, readout: Readout, metric: Array | None) -> tuple[Model, Sample]:
         sample, basis = training.sample.stretched(metric).with_references(plan.references), plan.basis_under(metric)
         shift = basis.matrix(sample.points[evenly(len(sample), 32)]).mean(axis=0) if self.fit_intercept else None
-        return Model(training.scaler, metric, basis, self._is_smooth(), shift, readout, np.zeros(0), np.zeros(0)), sample
+        return Model(
+            training.scaler, metric, basis, self._is_smooth(), shift, readout, np.zeros(0), np.zeros(0)
+        ), sample
 
     def _solve(self, training: Training, plan: Plan, readout: Readout) -> Fit:
-        def solve(metric: Array | None, unseen: Array, alpha: float | None, hold_out: bool) -> tuple[Model, Sample, Array, Fit]:
+        def solve(
+            metric: Array | None, unseen: Array, alpha: float | None, hold_out: bool
+        ) -> tuple[Model, Sample, Array, Fit]:
             model, sample = self._unsolved(training, plan, readout, metric)
             one_solve = plan.ways[0].name in ("spline", "direct")
             probe = unseen[evenly(len(unseen), PROBE_ROWS if one_solve else min(PROBE_ROWS, 1 + len(sample) // 8))]
             problem = model.problem(training.source, bool(self.verbose))
-            tolerance = 1e-8 if training.streaming else 5e-7  # a stream cannot go back for a triangle
-            return model, sample, probe, solve_least_squares(problem, sample, plan.ways, alpha, probe, hold_out, tolerance)
+            return (
+                model,
+                sample,
+                probe,
+                solve_least_squares(problem, sample, plan.ways, alpha, probe, hold_out, training.streaming),
+            )
 
         folds, alpha = training.learned.folds, plan.alpha if self.alpha == "auto" else float(self.alpha)
         unseen = folds[0][1] if len(folds) == 1 else np.arange(len(training.sample))
@@ -150,7 +159,9 @@ class BaseMachine(Checked):
         if hold_out:
             results = [(probe, fit)] if len(folds) == 1 else [solve(*fold, self.alpha_, True)[2:] for fold in folds]
             held_out = np.concatenate([np.asarray(fit.held_out) for _, fit in results])
-            self._calibrate(sample, np.concatenate([probe for probe, _ in results]), held_out, training.truth, training.trust)
+            self._calibrate(
+                sample, np.concatenate([probe for probe, _ in results]), held_out, training.given.y, training.trust
+            )
         return fit
 
     def _adopt(self, model: Model, fit: Fit) -> None:

@@ -25,6 +25,20 @@ from ..solvers.metric import stretch
 from ..solvers.problem import Groups, Penalty, Problem, Rows, evenly
 
 # %% ../../nbs/models/bases.ipynb #a01ed59d
+def _offsets(points: Array, count: int) -> Array | None:
+    "In a stream, a constant column may start to vary. Every other reference moves into it, ready for that."
+    widths = np.ptp(points, axis=0)
+    if widths.all():
+        return None
+    offsets = np.random.default_rng(0).uniform(-0.5, 0.5, (count, len(widths))) * (widths == 0)
+    offsets[::2] = 0
+    return (
+        offsets
+        * (min(widths.max(), 2 * np.median(widths[widths > 0])) if widths.any() else 1)
+        / np.sqrt((widths == 0).sum())
+    )
+
+
 @dataclass(eq=False, repr=False)
 class DistanceMachine(BaseMachine):
     "An estimator whose basis is the distances to reference points."
@@ -37,7 +51,9 @@ class DistanceMachine(BaseMachine):
     )
     _: KW_ONLY
     references: Any = option("maximin", ["maximin", "random"], "How rows are chosen as references.")
-    penalty: str = option("smooth", ["smooth", "ridge"], "Penalise the roughness of the function, or the size of its weights.")
+    penalty: str = option(
+        "smooth", ["smooth", "ridge"], "Penalise the roughness of the function, or the size of its weights."
+    )
 
     def _is_smooth(self) -> bool:
         return self.penalty == "smooth"
@@ -80,16 +96,17 @@ class DistanceMachine(BaseMachine):
             size, alpha = (size, None) if size else self._auto_size(training)
             ways, seed = self._ways(training, size, True), self._seed() if self.references == "random" else 0
             chosen = choose_references(stretch(sample.points, metric), size, self.references, seed)
-            points, indices = training.X[sample.first[chosen]].astype(float), sample.positions[sample.first[chosen]]
+            points, indices = (
+                training.given.X[sample.first[chosen]].astype(float),
+                sample.positions[sample.first[chosen]],
+            )
+        scaled, factor = training.scaler(points), training.scaler.factor
+        offsets = _offsets(sample.points, len(points)) if training.streaming and given is None else None
+        if offsets is not None:
+            scaled, points = scaled + offsets, points + offsets / np.where(factor > 0, factor, np.inf)
         self.references_, self.n_references_ = points, len(points)
         self.reference_indices_ = indices if given is None else None
-        scaled, offsets, unseen = training.scaler(points), None, training.scaler.factor == 0
-        if training.streaming and unseen.any():
-            # A column may start to vary later. Every other reference moves into it, ready for that.
-            offsets = np.random.default_rng(0).uniform(-0.5, 0.5, scaled.shape) * unseen / np.sqrt(unseen.sum())
-            offsets[::2] = 0
-            scaled += offsets * (given is None)
-        return Plan(lambda metric: Distances.to(stretch(scaled, metric)), chosen, ways, alpha, offsets if given is None else None)
+        return Plan(lambda metric: Distances.to(stretch(scaled, metric)), chosen, ways, alpha, offsets)
 
     def _refine(self, training: Training) -> Training:
         given = self._given_points()
@@ -103,8 +120,12 @@ def _best_weight_scale(groups: Groups, used: Array, seed: int) -> float:
     def trial(step: int) -> tuple[float, float]:
         layer = Sigmoids.draw(250, used, unit * 2.0**step, seed)
         values = layer(groups.points)
-        problem = Problem(Rows(groups.points, groups.targets, groups.weights), Penalty(layer, False), values.mean(axis=0))
-        return solve_direct(problem, None, groups, tolerance=1.0)[0].held_out(groups, values).losses.sum(), unit * 2.0**step
+        problem = Problem(
+            Rows(groups.points, groups.targets, groups.weights), Penalty(layer, False), values.mean(axis=0)
+        )
+        return solve_direct(problem, None, groups, tolerance=1.0)[0].held_out(
+            groups, values
+        ).losses.sum(), unit * 2.0**step
 
     with borrowed_threads():
         return walk_downhill(trial, 2, -1, 7).result
@@ -114,14 +135,20 @@ def _best_weight_scale(groups: Groups, used: Array, seed: int) -> float:
 class SigmoidMachine(BaseMachine):
     "An estimator whose basis is random sigmoids."
 
-    n_hidden: int | str = option("auto", ["auto", "an int ≥ 1"], "Hidden units. 'auto' is twice the distinct rows, from 100 to 2000.")
+    n_hidden: int | str = option(
+        "auto", ["auto", "an int ≥ 1"], "Hidden units. 'auto' is twice the distinct rows, from 100 to 2000."
+    )
     _: KW_ONLY
     weight_scale: float | str = option(
-        "auto", ["auto", "a number > 0"], "Hidden weights are uniform within ± this. 'auto' chooses it by leave-one-out."
+        "auto",
+        ["auto", "a number > 0"],
+        "Hidden weights are uniform within ± this. 'auto' chooses it by leave-one-out.",
     )
 
     def _given_size(self, training: Training) -> tuple[int, bool]:
-        auto = np.clip(2 * len(training.sample), 100, 1000 if training.streaming or len(training.source) > 10**5 else 2000)
+        auto = np.clip(
+            2 * len(training.sample), 100, 1000 if training.streaming or len(training.source) > 10**5 else 2000
+        )
         return int(auto if self.n_hidden == "auto" else self.n_hidden), False
 
     def _plan(self, training: Training) -> Plan:
@@ -140,9 +167,10 @@ class SigmoidMachine(BaseMachine):
 
     @classmethod
     def from_paper(cls, size: int, **overrides: Any) -> Self:
-        """The ELM of the EMLM paper with `size` hidden units: min-max inputs, weights in [-1, 1], ridge 1e-6, no intercept.
+        """The EMLM paper's ELM with `size` hidden units: min-max inputs, weights in [-1, 1], ridge 1e-6, no intercept.
 
         Left to us: test rows are scaled by the training range. The robust paper does not specify its ELM, so the robust
         model is this one, with bisquare IRLS started from least squares and stopped when the weights settle.
         """
-        return cls(**cls._paper() | {"n_hidden": size, "weight_scale": 1.0, "alpha": 1e-6} | overrides)
+        published: dict[str, Any] = {"n_hidden": size, "weight_scale": 1.0, "alpha": 1e-6}
+        return cls(**cls._paper() | published | overrides)

@@ -33,13 +33,19 @@ def _explaining_text(X: Any) -> Iterator[None]:
     "Add the columns and the remedy to scikit-learn's complaint about text."
     try:
         yield
+    except np.exceptions.DTypePromotionError as error:
+        raise TypeError(
+            "X has a column of dates or other non-numbers. Convert it to numbers first, e.g. to seconds."
+        ) from error
     except ValueError as error:
         if "string" not in str(error) or "names" in str(error):
             raise
         kinds = zip(getattr(X, "columns", []), map(str, getattr(X, "dtypes", [])), strict=False)
         text = [name for name, kind in kinds if kind.lower().startswith(("object", "str", "categor"))]
         where = f" in the columns {text}" if text else ""
-        raise ValueError(f"The data has text{where} ({error}). Encode it as numbers first, e.g. with OneHotEncoder.") from None
+        raise ValueError(
+            f"The data has text{where} ({error}). Encode it as numbers first, e.g. with OneHotEncoder."
+        ) from None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -47,7 +53,9 @@ class Checked(BaseEstimator):
     "The parameters that all estimators share, their input checks, and all-or-nothing fitting."
 
     alpha: float | str = option(
-        "auto", ["auto", "a number ≥ 0"], "Strength of the penalty, beside the mean squared error. 'auto' chooses it by leave-one-out."
+        "auto",
+        ["auto", "a number ≥ 0"],
+        "Strength of the penalty, beside the mean squared error. 'auto' chooses it by leave-one-out.",
     )
     scaling: str | None = option(
         "robust",
@@ -64,7 +72,7 @@ class Checked(BaseEstimator):
         check_parameters(self)
         unfitted = {name: value for name, value in vars(self).items() if not is_fitted_name(name)}
         draft = object.__new__(type(self))
-        vars(draft).update(unfitted if fresh else vars(self))
+        draft.__dict__ = dict(unfitted if fresh else vars(self))
         yield draft
         self.__dict__ = unfitted | {name: value for name, value in vars(draft).items() if is_fitted_name(name)}
 

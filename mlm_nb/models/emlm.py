@@ -46,7 +46,7 @@ class ExtremeMachine(DistanceMachine):
     learn_metric: str | bool = option(
         "auto",
         ["auto", "diagonal", "full", False],
-        "Learn a scale per column, or a full linear map. 'auto' keeps what validates best, and none for given references.",
+        "Learn a scale per column, or a full linear map. 'auto' keeps what validates best (none for given points).",
     )
 
     def _refine(self, training: Training) -> Training:
@@ -82,7 +82,9 @@ class ExtremeMachine(DistanceMachine):
         "Shape (d,), summing to 1: the mean absolute change of the output per standard deviation of each feature."
         model = self._fitted()
         points = self.references_[evenly(self.n_references_, 512)]
-        slopes = map_blocks(lambda rows: np.abs(_scaled_gradient(model, points[rows])).sum(axis=(0, 1)), len(points), 64)
+        slopes = map_blocks(
+            lambda rows: np.abs(_scaled_gradient(model, points[rows])).sum(axis=(0, 1)), len(points), 64
+        )
         sensitivity = np.sum(slopes, axis=0) * model.scaler(points).std(axis=0)
         return sensitivity / (sensitivity.sum() or 1.0)
 
@@ -90,11 +92,17 @@ class ExtremeMachine(DistanceMachine):
 class _Published:
     @classmethod
     def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
-        """The published EMLM with `size` random references: min-max inputs, ridge 1e-6, no intercept, no learned metric.
+        """The published EMLM with `size` random references: min-max inputs, ridge 1e-6, no intercept, no metric.
 
         Left to us: references are drawn from the distinct rows, and test rows are scaled by the training range.
         """
-        published = {"n_references": size, "references": "random", "penalty": "ridge", "alpha": 1e-6, "learn_metric": False}
+        published = {
+            "n_references": size,
+            "references": "random",
+            "penalty": "ridge",
+            "alpha": 1e-6,
+            "learn_metric": False,
+        }
         return cls(**cls._paper() | published | overrides)
 
 

@@ -20,8 +20,9 @@ from .multilabel import LabelSets
 from .parameters import documented, option
 from .readouts import Anchors, Columns, Readout
 from .robust import RobustRegressor
-from .streams import LeastSquaresMachine
+from .streams import LeastSquaresMachine, OnReferences, Running
 from .tasks import Classifier, Regressor
+from ..solvers.problem import Rows
 from ..solvers.sample import Sample
 
 # %% ../../nbs/models/mlm.ipynb #3ef3f06d
@@ -38,15 +39,18 @@ class MinimalMachine(DistanceMachine):
         """The published MLM with `size` random references: ordinary least squares, no intercept.
 
         Left to us: min-max inputs, references from the distinct rows, the global minimum of the multilateration cost
-        within the anchors' affine hull, and for R-MLM a stop when the bisquare weights settle.
+        within the anchors' affine hull, and for R-MLM a stop when the bisquare weights settle. With every row
+        a reference it interpolates, so weights have no effect.
         """
-        published = {"n_references": size, "references": "random", "penalty": "ridge", "alpha": 0.0}
+        published: dict[str, Any] = {"n_references": size, "references": "random", "penalty": "ridge", "alpha": 0.0}
         return cls(**cls._paper() | published | overrides)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Multilaterating(MinimalMachine, Regressor):
-    scale_targets: bool = option(True, [True, False], "Whether output distances are taken between standardised columns.")
+    scale_targets: bool = option(
+        True, [True, False], "Whether output distances are taken between standardised columns."
+    )
 
     @classmethod
     def _paper(cls) -> dict[str, Any]:
@@ -76,6 +80,20 @@ class _Multilaterating(MinimalMachine, Regressor):
 class MLMRegressor(_Multilaterating, LeastSquaresMachine):
     "Minimal Learning Machine for one or many real targets."
 
+    def _can_fix_basis(self, y: Array) -> bool:
+        return bool((y != y[0]).any(axis=0).all())
+
+    def _check_outputs(self, batch: Rows, shape: tuple[int, ...]) -> None:
+        super()._check_outputs(batch, shape)
+        if isinstance(getattr(self, "_stream", None), Running | OnReferences):
+            flat = np.ptp(self.anchors_, axis=0) == 0
+            if not np.allclose(
+                batch.y.reshape(len(batch), -1)[batch.weights > 0][:, flat], self.anchors_[0, flat], 1e-9, 0
+            ):
+                raise ValueError(
+                    "A target that is constant among the anchors now varies. Use EMLMRegressor, or start again."
+                )
+
 # %% ../../nbs/models/mlm.ipynb #fc7c62cc
 @documented
 @dataclass(eq=False, repr=False)
@@ -94,6 +112,9 @@ class MLMClassifier(MinimalMachine, Classifier):
     def _readout(self, training: Training, plan: Plan) -> Readout:
         sample = training.sample
         return LabelSets.of(sample.y[sample.rows_of(plan.references)[0]]) if sample.y.ndim == 2 else training.coding
+
+    def _can_fix_basis(self, y: Array) -> bool:
+        return y.ndim == 1 or bool(y.any(axis=0).all())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -46,7 +46,10 @@ class LabelSets:
 
     def tuned(self, held_out: Array, place: Array, labels: Array, weights: Array) -> "LabelSets":
         "With the power and threshold that suit rows with these `labels` and the distances `held_out[place]`."
-        labels, trials = labels.astype(float), [replace(self, power=2 ** (step / 2), threshold=0.0) for step in range(15)]
+        labels, trials = (
+            labels.astype(float),
+            [replace(self, power=2 ** (step / 2), threshold=0.0) for step in range(15)],
+        )
         best = min(trials, key=lambda trial: ranking_loss(labels, trial.decode(held_out)[place], weights))
         scores = best.decode(held_out)[place].ravel()
         order = np.argsort(-scores)

@@ -18,7 +18,7 @@ import numpy as np
 Class = TypeVar("Class", bound=type)
 
 _KINDS = {
-    "an int ≥ 1": lambda value: isinstance(value, Integral) and value >= 1,
+    "an int ≥ 1": lambda value: isinstance(value, Integral) and int(value) >= 1,
     "a float in (0, 1]": lambda value: isinstance(value, Real) and 0 < float(value) <= 1,
     "a number ≥ 0": lambda value: isinstance(value, Real) and 0 <= float(value) < np.inf,
     "a number > 0": lambda value: isinstance(value, Real) and 0 < float(value) < np.inf,

@@ -25,7 +25,9 @@ def axes_or_new(ax: Any) -> Any:
 def _flagged(model: Any, n_rows: int) -> np.ndarray:
     mask = getattr(model, "outlier_mask_", np.zeros(n_rows, bool))
     if len(mask) != n_rows:
-        raise ValueError(f"Outliers are known for the {len(mask)} training rows, but {n_rows} rows were given. Plot those.")
+        raise ValueError(
+            f"Outliers are known for the {len(mask)} training rows, but {n_rows} rows were given. Plot those."
+        )
     return mask
 
 
@@ -33,7 +35,9 @@ def plot_fit(model: Any, X: Any, y: Any, ax: Any = None, coverage: float = 0.9) 
     "A regressor of one feature with its training data, references, interval and flagged outliers."
     x, y = dense(check_array(X, accept_sparse=True, dtype=float)), np.asarray(y, float).reshape(np.shape(X)[0], -1)
     if x.shape[1] != 1 or y.shape[1] != 1 or not is_regressor(model):
-        raise ValueError(f"plot_fit draws a regressor of one feature and one target; got {x.shape[1]} and {y.shape[1]}.")
+        raise ValueError(
+            f"plot_fit draws a regressor of one feature and one target; got {x.shape[1]} and {y.shape[1]}."
+        )
     flagged, unnamed = _flagged(model, len(x)), object.__new__(type(model))
     vars(unnamed).update({name: value for name, value in vars(model).items() if name != "feature_names_in_"})
     grid = np.linspace(x.min() - 0.05 * np.ptp(x), x.max() + 0.05 * np.ptp(x), 500)[:, None]
@@ -43,7 +47,9 @@ def plot_fit(model: Any, X: Any, y: Any, ax: Any = None, coverage: float = 0.9) 
         ax.scatter(x[flagged], y[flagged], s=18, marker="x", linewidths=1, color="C3", label="flagged outliers")
     if hasattr(model, "predict_interval"):
         lower, upper = unnamed.predict_interval(grid, coverage)
-        ax.fill_between(grid[:, 0], lower.ravel(), upper.ravel(), alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval")
+        ax.fill_between(
+            grid[:, 0], lower.ravel(), upper.ravel(), alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval"
+        )
     ax.plot(grid, curve, label="fit")
     if hasattr(model, "references_"):
         rug = {"transform": ax.get_xaxis_transform(), "color": "C1", "linewidths": 0.8}
@@ -60,7 +66,10 @@ def plot_weights(model: Any, X: Any, y: Any, ax: Any = None) -> Any:
     if not hasattr(model, "robust_weights_"):
         raise TypeError(f"plot_weights needs a robust model, not {type(model).__name__}.")
     residuals = (np.reshape(np.asarray(y, float), predicted.shape) - predicted).reshape(len(predicted), -1)
-    largest, flagged = residuals[np.arange(len(residuals)), np.abs(residuals).argmax(axis=1)], _flagged(model, len(residuals))
+    largest, flagged = (
+        residuals[np.arange(len(residuals)), np.abs(residuals).argmax(axis=1)],
+        _flagged(model, len(residuals)),
+    )
     ax = axes_or_new(ax)
     ax.scatter(largest, model.robust_weights_, s=10, color=np.where(flagged, "C3", "C0"))
     ax.set(xlabel="residual (flagged rows in red)", ylabel="robust weight")

@@ -31,11 +31,13 @@ class RobustRegressor(Regressor):
     init: str = option(
         "robust",
         ["robust", "least_squares"],
-        "'robust' weighs rows by leave-one-out residuals. 'least_squares' is the paper's IRLS on the model's own residuals.",
+        "'robust' weighs rows by leave-one-out residuals. 'least_squares' is the paper's IRLS, on its own residuals.",
     )
     max_iter: int = option(200, ["an int ≥ 1"], "The most reweightings; reaching it gives a ConvergenceWarning.")
     tol: float = option(
-        1e-3, ["a number ≥ 0"], "Stop when the weights change by no more: each one with 'least_squares', on average with 'robust'."
+        1e-3,
+        ["a number ≥ 0"],
+        "Stop when the weights change by no more: each one with 'least_squares', on average with 'robust'.",
     )
 
     @classmethod
@@ -44,7 +46,9 @@ class RobustRegressor(Regressor):
 
     def _read(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> Rows | DaskRows:
         if is_lazy(X):
-            raise TypeError("Robust models work in memory. Call .compute() on the Dask array, or use a least-squares estimator.")
+            raise TypeError(
+                "Robust models work in memory. Call .compute() on the Dask array, or use a least-squares estimator."
+            )
         return super()._read(X, y, sample_weight, reset)
 
     def _rows_wanted(self, n_rows: int) -> int:
@@ -53,7 +57,8 @@ class RobustRegressor(Regressor):
         return n_rows
 
     def _refine(self, training: Training) -> Training:
-        if self.init != "robust":
+        choices = self.alpha, getattr(self, "weight_scale", None), getattr(self, "learn_metric", False)
+        if self.init != "robust" and "auto" not in choices and not choices[2]:
             return super()._refine(training)
         refined = super()._refine(self._screened(training, None))
         if refined.learned.metric is None:
@@ -62,18 +67,26 @@ class RobustRegressor(Regressor):
 
     def _screened(self, training: Training, metric: Array | None) -> Training:
         sample = training.sample.stretched(metric)
-        targets, groups = sample.y.reshape(len(sample.y), -1).astype(float), sample.groups(np.arange(len(sample)), lambda y: np.zeros((len(y), 1)))
-        verdict, predictions = screen(groups, sample.member, targets, sample.weights, self.loss, self.max_iter, self.tol, bool(self.verbose))
-        self._report(training, verdict.weights.min(axis=1), verdict.outlying.any(axis=1), verdict)
+        targets, groups = (
+            sample.y.reshape(len(sample.y), -1).astype(float),
+            sample.groups(np.arange(len(sample)), lambda y: np.zeros((len(y), 1))),
+        )
+        verdict, predictions = screen(
+            groups, sample.member, targets, sample.weights, self.loss, self.max_iter, self.tol, bool(self.verbose)
+        )
+        self._report(training, verdict.weights.min(axis=1), verdict.outlying.max(axis=1), verdict)
         factors, targets = cleaned(targets, predictions, verdict.weights, self.loss)
         return self._reweighted(training, factors, targets.reshape(sample.y.shape), verdict.outlying)
 
     def _reweighted(self, training: Training, factors: Array, y: Array, outlying: Array) -> Training:
         source, sample = training.source, training.sample
         assert isinstance(source, Rows)
-        weights = sample.weights * factors
+        weights = training.given.weights * factors
         source = Rows(source.X, _per_row(training, y), _per_row(training, weights))
-        trust, sample = sample.weights[:, None] * ~outlying, replace(sample, y=y, weights=weights / weights.sum())
+        trust, sample = (
+            training.given.weights[:, None] * ~outlying,
+            replace(sample, y=y, weights=weights / weights.sum()),
+        )
         return replace(training, source=source, sample=sample, coding=self._coding(sample), trust=trust)
 
     def _report(self, training: Training, weights: Array, mask: Array, verdict: Verdict) -> None:
@@ -85,17 +98,23 @@ class RobustRegressor(Regressor):
             return super()._solve(training, plan, readout)
         model, sample = self._unsolved(training, plan, readout, training.learned.metric)
         n_rows, size, width = len(sample.y), len(model.basis), self._n_columns(training, len(model.basis))
-        require_memory(40.0 * (n_rows + size) * (size + width), f"IRLS on {n_rows:,} rows", "Use a smaller basis, or init='robust'.")
+        require_memory(
+            40.0 * (n_rows + size) * (size + width),
+            f"IRLS on {n_rows:,} rows",
+            "Use a smaller basis, or init='robust'.",
+        )
         alpha = super()._solve(training, plan, readout).solution.alpha if self.alpha == "auto" else float(self.alpha)
-        problem = model.problem(Rows(training.X, sample.y, sample.weights), bool(self.verbose))
+        problem = model.problem(training.given, bool(self.verbose))
         solution, verdict = solve_irls(problem, alpha, self.loss, self.max_iter, self.tol)
         if readout is training.coding:
-            weights, mask = verdict.weights.min(axis=1), verdict.outlying.any(axis=1)
+            weights, mask = verdict.weights.min(axis=1), verdict.outlying.max(axis=1)
         else:  # MLM's columns all measure the same target
             weights, mask = verdict.weights.mean(axis=1), verdict.outlying.mean(axis=1) > 0.5
         self._report(training, weights, mask, verdict)
         if self.calibrate:
-            trusted = self._reweighted(training, np.maximum(weights * ~mask, LEAST_WEIGHT**3), sample.y, mask[:, None])
+            trusted = self._reweighted(
+                training, np.maximum(weights * ~mask, LEAST_WEIGHT**3), training.given.y, mask[:, None]
+            )
             super()._solve(trusted, replace(plan, alpha=alpha), readout)
         self._adopt(model, Fit(solution))
         return Fit(solution)

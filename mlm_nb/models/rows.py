@@ -61,13 +61,25 @@ class DaskRows:
         import dask
         import dask.array as da
 
-        arrays = [row_chunked(X), da.asarray(y), da.asarray(1.0 if sample_weight is None else sample_weight)]
+        others = y, 1.0 if sample_weight is None else sample_weight
+        arrays = [
+            row_chunked(X),
+            *(da.asarray(a) if is_lazy(a) else da.from_array(np.asarray(a), chunks=-1) for a in others),
+        ]
         arrays = [array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array for array in arrays]
         lengths = arrays[0].chunks[0]
-        arrays[2] = arrays[2] if arrays[2].ndim else da.full(sum(lengths), float(sample_weight or sample_weight is None), chunks=(lengths,))
+        arrays[2] = (
+            arrays[2]
+            if arrays[2].ndim
+            else da.full(sum(lengths), float(sample_weight or sample_weight is None), chunks=(lengths,))
+        )
         if not sum(lengths) or any(array.shape[:1] != (sum(lengths),) for array in arrays):
-            raise ValueError(f"X, y and sample_weight need the same, positive number of rows: {[a.shape for a in arrays]}.")
-        chunks = zip(*(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel() for array in arrays), strict=True)
+            raise ValueError(
+                f"X, y and sample_weight need the same, positive number of rows: {[a.shape for a in arrays]}."
+            )
+        chunks = zip(
+            *(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel() for array in arrays), strict=True
+        )
         checker = dask.delayed(check, traverse=False)
         return cls([checker(*chunk) for chunk, n in zip(chunks, lengths, strict=True) if n], [n for n in lengths if n])
 
@@ -116,18 +128,24 @@ def _fit_scaler(source: Rows | DaskRows, drawn: Rows, scaling: str | None) -> Sc
         return np.array([np.minimum(first[0], second[0]), np.maximum(first[1], second[1])])
 
     def ends(rows: Rows) -> Array:
-        return reduce(widest, (column_range(block.X, limits) for block in rows.blocks(16 * CACHE_CELLS // width)), nothing)
+        return reduce(
+            widest, (column_range(block.X, limits) for block in rows.blocks(16 * CACHE_CELLS // width)), nothing
+        )
 
     return Scaler.from_range(source.total(ends, widest), scaling)
 
 
-def draw_sample(source: Rows | DaskRows, n_features: int, scaling: str | None, at_least: int) -> tuple[Sample, Scaler, Array]:
+def draw_sample(
+    source: Rows | DaskRows, n_features: int, scaling: str | None, at_least: int
+) -> tuple[Sample, Scaler, Array]:
     "The sample of `source`, the scaler that its points went through, and its rows in the user's units."
     counts, weights = np.array(source.total(lambda rows: [(np.count_nonzero(rows.weights), rows.weights.sum())])).T
     n_rows, size = int(counts.sum()), max(min(SAMPLE_ROWS, SAMPLE_CELLS // n_features), at_least)
     if not n_rows:
         raise ValueError("Every sample weight is zero. At least one row needs a positive weight.")
-    ranks = np.arange(n_rows) if n_rows <= size else np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
+    ranks = (
+        np.arange(n_rows) if n_rows <= size else np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
+    )
     if isinstance(source, Rows):
         drawn, positions = _take(source, ranks)
     else:

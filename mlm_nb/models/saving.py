@@ -56,7 +56,10 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if PARTS.get(name := type(value).__name__) is type(value):
-        return {"part": name, "fields": {field.name: _encode(getattr(value, field.name), arrays) for field in fields(value)}}
+        return {
+            "part": name,
+            "fields": {field.name: _encode(getattr(value, field.name), arrays) for field in fields(value)},
+        }
     if isinstance(value, list | tuple):
         return {"list": [_encode(item, arrays) for item in value]}
     if isinstance(value, dict):
@@ -100,7 +103,13 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     if not fitted:
         raise NotFittedError(f"This {type(model).__name__} is not fitted. Call fit before save.")
     parameters = {name: _encode(value, arrays) for name, value in model.get_params(deep=False).items()}
-    header = {"format": "mlm_nb", "version": VERSION, "class": type(model).__name__, "parameters": parameters, "fitted": fitted}
+    header = {
+        "format": "mlm_nb",
+        "version": VERSION,
+        "class": type(model).__name__,
+        "parameters": parameters,
+        "fitted": fitted,
+    }
     arrays["header"], target = np.array(json.dumps(header)), Path(path).resolve()
     with TemporaryDirectory(dir=target.parent, prefix=".saving") as folder:
         with (draft := Path(folder, "model")).open("wb") as file:
@@ -121,9 +130,15 @@ def load(path: str | os.PathLike[str]) -> Any:
             if header["format"] != "mlm_nb":
                 raise KeyError("format")
             if header["version"] <= VERSION:
-                model = ESTIMATORS[header["class"]](**{key: _decode(item, archive) for key, item in header["parameters"].items()})
-                vars(model).update({key: _decode(item, archive) for key, item in header["fitted"].items() if is_fitted_name(key)})
+                model = ESTIMATORS[header["class"]](
+                    **{key: _decode(item, archive) for key, item in header["parameters"].items()}
+                )
+                model.__dict__.update(
+                    {key: _decode(item, archive) for key, item in header["fitted"].items() if is_fitted_name(key)}
+                )
                 return model
         except (zipfile.BadZipFile, EOFError, OSError, KeyError, TypeError, ValueError, NotImplementedError) as error:
             raise ValueError(f"{path} is not a saved mlm_nb model, or is truncated or damaged ({error!r}).") from error
-    raise ValueError(f"{path} has format version {header['version']}, newer than this release's {VERSION}. Upgrade mlm_nb.")
+    raise ValueError(
+        f"{path} has format version {header['version']}, newer than this release's {VERSION}. Upgrade mlm_nb."
+    )

@@ -24,7 +24,7 @@ from ..solvers.problem import Rows
 # %% ../../nbs/models/sizes.ipynb #b5899594
 @dataclass(frozen=True)
 class SizePath:
-    "One value per size. An error is the share of mistakes for a classifier, and the mean squared error for a regressor."
+    "One value per size. An error is a classifier's share of mistakes, or a regressor's mean squared error."
 
     sizes: Array
     alphas: Array  # the effective penalty of each size
@@ -38,7 +38,11 @@ class SizePath:
     def plot(self, ax: Any = None) -> Any:
         "Draw the errors against the size, and return the axes."
         ax = axes_or_new(ax)
-        for label, errors in ("training", self.train_error), ("leave-one-out", self.loo_error), ("test", self.test_error):
+        for label, errors in (
+            ("training", self.train_error),
+            ("leave-one-out", self.loo_error),
+            ("test", self.test_error),
+        ):
             if errors is not None:
                 ax.plot(self.sizes, errors, label=label)
         ax.set(xlabel="size of the basis", ylabel="error")
@@ -84,7 +88,9 @@ def size_path(
     training = estimator._prepare(rows)
     model, _ = estimator._unsolved(training, estimator._plan(training), training.coding, training.learned.metric)
     if len(model.basis) < sizes[-1]:
-        raise ValueError(f"The largest size is {sizes[-1]}, but there are only {len(model.basis)} distinct rows to be references.")
+        raise ValueError(
+            f"The largest size is {sizes[-1]}, but there are only {len(model.basis)} distinct rows to be references."
+        )
     scale, weight = getattr(training.coding, "scale", 1.0), rows.weights.sum()
 
     def errors(block: Rows, fits: Array) -> list[Array]:
@@ -97,6 +103,8 @@ def size_path(
 
     problem, found = model.problem(rows, bool(estimator.verbose)), []
     for octave in nested_fits(problem, estimator.alpha, sizes, model.readout.encode(rows.y[:1]).shape[1]):
-        tested = octave.score(test, lambda block, fits, _: np.array(errors(block, fits))) / len(test) if test else []
+        tested: Any = (
+            octave.score(test, lambda block, fits, _: np.array(errors(block, fits))) / len(test) if test else []
+        )
         found.append([octave.alphas, *octave.score(rows, on_training), *tested])
     return SizePath(sizes, *np.concatenate(found[::-1], axis=1))

@@ -18,7 +18,7 @@ from .parameters import option
 from .rows import DaskRows
 from ..solvers.direct import Sums, Triangle, solve_direct, summarise
 from ..solvers.least_squares import PROBE_ROWS, Fit
-from ..solvers.problem import Groups, Rows
+from ..solvers.problem import NO_ROWS, Groups, Rows, evenly
 from ..solvers.sample import Sample
 
 # %% ../../nbs/models/streams.ipynb #deb5eca4
@@ -43,7 +43,8 @@ class Running:
     summary: Sums | Triangle
     strength: float  # alpha times the total weight, at the last solve
     offsets: Array | None = None  # (m, d): where references lie in columns that have not varied yet
-    probe: Rows | None = None  # every `stride`-th row of the `n_later` rows since the basis was fixed
+    expects_new_columns: bool = False
+    probe: Rows | None = None  # every `stride`-th row of the `n_later` rows that the metric has not seen
     stride: int = 1
     n_later: int = 0
 
@@ -63,8 +64,8 @@ class LeastSquaresMachine(BaseMachine):
     solver: str = option(
         "auto",
         ["auto", "direct", "iterative"],
-        "'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3. 'auto' goes by the shapes. "
-        "Streams, Dask arrays, splines, a ridge alpha='auto' and failed checks are solved directly; solver_ tells.",
+        "'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3; 'auto' goes by shapes. "
+        "Streams, Dask arrays, splines, a ridge alpha='auto' and failed checks are solved directly; see solver_.",
     )
 
     def _fit(self, source: Rows | DaskRows, streaming: bool = False) -> tuple[Training, Plan, Fit]:
@@ -75,13 +76,17 @@ class LeastSquaresMachine(BaseMachine):
             weights = sample.weights * source.total(lambda rows: rows.weights.sum())
             self._stream = OnReferences(Rows(np.argsort(plan.references)[sample.member], sample.y.copy(), weights))
         elif summary and (streaming or 8 * size * (size + width) <= 2**20):
-            self._stream = Running(summary, self.alpha_ * summary.weight(), plan.offsets)
+            self._stream = Running(summary, self.alpha_ * summary.weight(), plan.offsets, streaming)
+            if streaming and isinstance(source, Rows) and training.learned.metric is None:
+                self._stream = self._stream.sampling(source)
         return training, plan, fit
 
     def _learn_batch(self, X: Any, y: Any, sample_weight: Any, solve: bool) -> None:
-        stream = getattr(self, "_stream", Waiting(Rows(*np.zeros((3, 0)))))
+        stream = getattr(self, "_stream", Waiting(NO_ROWS))
         if stream is None:
-            raise ValueError("fit kept too little to continue from its rows. Start a new model with partial_fit instead.")
+            raise ValueError(
+                "fit kept too little to continue from its rows. Start a new model with partial_fit instead."
+            )
         batch = self._read(X, y, sample_weight, reset=not hasattr(self, "_stream"))
         if not isinstance(batch, Rows):
             raise TypeError("partial_fit takes one batch in memory. Give a Dask array to fit.")
@@ -90,28 +95,54 @@ class LeastSquaresMachine(BaseMachine):
             return self._wait(stream.rows + batch[:] if stream.rows else batch, solve)
         self._check_outputs(batch, self._target_shape())
         if isinstance(stream, OnReferences):
-            earlier = self._model.problem(replace(stream.rows, X=vars(self)["references_"][stream.rows.X]))
-            summary = summarise(earlier, self._model.coef.shape[1], Sums if self.alpha == "auto" else Triangle)
+            earlier = replace(stream.rows, X=vars(self)["references_"][stream.rows.X])
+            if len(self._model.basis) < 20 or self._has_new_column(batch):
+                return self._wait(earlier + batch[:], solve)
+            summary = summarise(
+                self._model.problem(earlier), self._model.coef.shape[1], Sums if self.alpha == "auto" else Triangle
+            )
             stream = Running(summary, self.alpha_ * summary.weight())
+            stream = stream.sampling(earlier) if self._model.metric is None else stream
+        elif not stream.expects_new_columns and self._has_new_column(batch):
+            raise ValueError(
+                "A column that was constant in fit now varies. Start a new model with partial_fit instead."
+            )
         self._notice_new_columns(batch, stream.offsets)
         blocks = self._model.problem(batch, bool(self.verbose)).blocks(batch)
         self._stream = stream = replace(stream.sampling(batch), summary=stream.summary.with_rows(blocks))
         if solve:
             self._solve_stream(stream)
 
+    def _has_new_column(self, batch: Rows) -> bool:
+        "Does `batch` vary in a column in which all references are equal?"
+        if not hasattr(self, "references_") or vars(self)["reference_indices_"] is None:
+            return False
+        flat = np.ptp(self.references_, axis=0) == 0
+        blocks = batch.blocks(2**20 // self.n_features_in_) if flat.any() else ()
+        unscaled = flat & (self._model.scaler.factor == 0 if self.scaling else True)
+        return any((block.X[:, unscaled] != self.references_[0, unscaled]).any() for block in blocks)
+
+    def _can_fix_basis(self, y: Array) -> bool:
+        return True
+
     def _check_outputs(self, batch: Rows, shape: tuple[int, ...]) -> None:
         if batch.y.shape[1:] != shape:
-            raise ValueError(f"Each row of y has shape {batch.y.shape[1:]}, but in earlier batches it had shape {shape}.")
+            raise ValueError(
+                f"Each row of y has shape {batch.y.shape[1:]}, but in earlier batches it had shape {shape}."
+            )
 
     def _wait(self, rows: Rows, solve: bool) -> None:
         size = getattr(self, "n_references", 20) if isinstance(getattr(self, "references", ""), str) else 20
         needed = 500 if isinstance(size, str | float) or getattr(self, "n_hidden", 0) == "auto" else size
-        positive = np.flatnonzero(rows.weights)
-        # Inputs with few distinct values may never reach the count, so waiting is bounded.
-        if len(positive) >= 20 * max(needed, 500) or (len(positive) >= needed and len(distinct_rows(1.0 * rows[positive].X)[0]) >= needed):
-            self._fit(rows, streaming=True)
-            return
-        if solve:
+        positive, patience = np.flatnonzero(rows.weights), 20 * max(needed, 500)
+        if len(positive) >= needed:
+            seen = rows[positive[evenly(len(positive), patience)]]
+            distinct = len(distinct_rows(1.0 * seen.X)[0])
+            # Inputs with few distinct values may never reach the count, so waiting is bounded.
+            if distinct > 1 and (len(positive) >= patience or (distinct >= needed and self._can_fix_basis(seen.y))):
+                self._fit(rows, streaming=True)
+                return
+        if solve and len(positive):
             self._fit(rows)
         self._stream = Waiting(rows[np.arange(len(rows))])  # a copy: the caller may reuse its arrays
 
@@ -128,11 +159,13 @@ class LeastSquaresMachine(BaseMachine):
         model, weight, probe, sample = self._model, stream.summary.weight(), stream.probe, None
         groups = Groups.plain(np.zeros((1, self.n_features_in_)), model.coef[:1])
         if probe and len(probe) >= 200 and (self.alpha == "auto" or self._holds_out(probe.y)):
-            sample = Sample.of(model.scaler(probe.X), probe.y, probe.weights / weight, np.arange(len(probe)), len(probe))
+            sample = Sample.of(
+                model.scaler(probe.X), probe.y, probe.weights / weight, np.arange(len(probe)), len(probe)
+            )
             sample = sample.stretched(model.metric)
             groups = sample.groups(np.arange(len(sample)), model.readout.encode)
         alpha = float(self.alpha) if self.alpha != "auto" else None if sample else stream.strength / weight
-        factored, _ = solve_direct(model.problem(Rows(*np.zeros((3, 0)))), alpha, groups, stream.summary)
+        factored, _ = solve_direct(model.problem(NO_ROWS), alpha, groups, stream.summary)
         self._adopt(model, Fit(factored.solution()))
         self._stream = replace(stream, strength=self.alpha_ * weight)
         if sample and self._holds_out(sample.y):

@@ -93,7 +93,11 @@ class Regressor(RegressorMixin, BaseMachine):
     def dual_coef_(self) -> Array:
         "The weight of each basis function: in the target's units, or for MLM one column per anchor."
         readout = self._fitted().readout
-        return replace(readout, centre=0 * readout.scale).decode(self._model.coef) if isinstance(readout, Columns) else self._model.coef
+        return (
+            replace(readout, centre=0 * readout.scale).decode(self._model.coef)
+            if isinstance(readout, Columns)
+            else self._model.coef
+        )
 
     @property
     def intercept_(self) -> Array:
@@ -110,7 +114,9 @@ class Regressor(RegressorMixin, BaseMachine):
 def _numbered(rows: Rows, classes: Array) -> Rows:
     numbers = np.minimum(np.searchsorted(classes, rows.y), len(classes) - 1)
     if (unknown := classes[numbers] != rows.y).any():
-        raise ValueError(f"y has the labels {np.unique(rows.y[unknown]).tolist()}, which are not among the classes {classes.tolist()}.")
+        raise ValueError(
+            f"y has the labels {np.unique(rows.y[unknown]).tolist()}, which are not among {classes.tolist()}."
+        )
     return replace(rows, y=numbers)
 
 
@@ -125,7 +131,9 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
     "An estimator of classes."
 
     class_weight: Any = option(
-        None, [None, "balanced", "a dict"], "A weight for each class. 'balanced' gives all classes the same total weight."
+        None,
+        [None, "balanced", "a dict"],
+        "A weight for each class. 'balanced' gives all classes the same total weight.",
     )
 
     def _check_targets(self, y: Any) -> Array:
@@ -141,9 +149,13 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
 
     def _read(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> Rows | DaskRows:
         source = super()._read(X, y, sample_weight, reset)
-        labels, shape = source.total(lambda rows: (np.unique(rows.y), rows.y.shape[1:]), lambda a, b: (np.union1d(a[0], b[0]), a[1]))
+        labels, shape = source.total(
+            lambda rows: (np.unique(rows.y), rows.y.shape[1:]), lambda a, b: (np.union1d(a[0], b[0]), a[1])
+        )
         if not hasattr(self, "classes_"):
             self.classes_: Array = np.arange(shape[0]) if shape else labels
+        if shape and len(self.classes_) != shape[0]:
+            raise ValueError(f"y has {shape[0]} label columns, but there are {len(self.classes_)} classes.")
         if shape and self.class_weight is not None:
             raise ValueError("class_weight needs one label per row. With many labels, use sample_weight.")
         if shape:
@@ -157,8 +169,12 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
         else:
             factors = np.array([self.class_weight.get(label, 1.0) for label in self.classes_.tolist()], float)
             unknown = set(self.class_weight) - set(self.classes_.tolist())
-            if (unknown and not set(self.classes_.tolist()) <= set(self.class_weight)) or not (np.isfinite(factors) & (factors >= 0)).all():
-                raise ValueError(f"class_weight must map the classes {self.classes_.tolist()} to numbers ≥ 0; got {self.class_weight}.")
+            if (unknown and not set(self.classes_.tolist()) <= set(self.class_weight)) or not (
+                np.isfinite(factors) & (factors >= 0)
+            ).all():
+                raise ValueError(
+                    f"class_weight must map {self.classes_.tolist()} to numbers ≥ 0; got {self.class_weight}."
+                )
         return source.map(lambda rows: replace(rows, weights=rows.weights * factors[rows.y]))
 
     def _coding(self, sample: Sample) -> Readout:
@@ -178,7 +194,9 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
             self._model = replace(self._model, readout=readout)
             self._calibration = float(sigmoid_sharpness(readout.decode(held_out)[place], truth[rows], trust[rows, 0]))
         else:
-            self._calibration = softmax_sharpness(readout.decode(held_out)[place], truth[rows], trust[rows, 0], len(probe))
+            self._calibration = softmax_sharpness(
+                readout.decode(held_out)[place], truth[rows], trust[rows, 0], len(probe)
+            )
 
     def partial_fit(  # type: ignore[override]
         self,
@@ -191,8 +209,12 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
         "Learn from one more batch, without forgetting the earlier rows. A rejected batch changes nothing."
         with self._draft(fresh=False) as draft:
             if self.class_weight == "balanced":
-                raise ValueError("class_weight='balanced' needs all rows at once. For partial_fit, give the weights as a dict.")
-            if classes is not None and not np.array_equal(vars(draft).setdefault("classes_", np.unique(classes)), np.unique(classes)):
+                raise ValueError(
+                    "class_weight='balanced' needs all rows at once. For partial_fit, give the weights as a dict."
+                )
+            if classes is not None and not np.array_equal(
+                draft.__dict__.setdefault("classes_", np.unique(classes)), np.unique(classes)
+            ):
                 raise ValueError(f"classes={classes!r} differs from the earlier classes, {draft.classes_!r}.")
             if not hasattr(draft, "classes_") and np.shape(y)[1:] in [(), (1,)]:
                 raise ValueError("classes must be passed on the first call to partial_fit.")

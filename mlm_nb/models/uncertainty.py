@@ -43,10 +43,14 @@ class Intervals:
     n_rows: int
 
     @classmethod
-    def of(cls, landmarks: Distances, own: bool, points: Array, place: Array, errors: Array, weights: Array) -> "Intervals":
-        "From the `errors` (n, q) and `weights` (n, q) of rows at `points[place]`. `own` landmarks are not stored again."
+    def of(
+        cls, landmarks: Distances, own: bool, points: Array, place: Array, errors: Array, weights: Array
+    ) -> "Intervals":
+        "From the `errors` and `weights` (n, q) of rows at `points[place]`. `own` landmarks are not stored again."
         radius, between = np.sqrt(np.median(landmarks.operand[:, -1])) or 1.0, landmarks.matrix(points)
-        nearest = between.min(axis=1, where=between > 1e-7 * radius, initial=1e3 * radius if len(landmarks) > 1 else radius)
+        nearest = between.min(
+            axis=1, where=between > 1e-7 * radius, initial=1e3 * radius if len(landmarks) > 1 else radius
+        )
         noise_distance = np.median(nearest) + 0.1 * radius
         scaled = np.abs(errors) / np.sqrt(noise_distance + nearest[place, None])
         levels = (np.arange(size := min(len(scaled), 1000)) + 0.5) / size

@@ -156,7 +156,7 @@ class Normal:
             lower = cholesky(lower, lower=True, overwrite_a=True, check_finite=False)
         return Factored(self.problem, alpha, lower, True, _solve_lower(lower, self.cross), self.means, self.weight)
 
-    def accurate_factor(self, alpha: float, tolerance: float) -> Factored | None:
+    def accurate_factor(self, alpha: float, tolerance: float, refine: bool = False) -> Factored | None:
         "The factor, if rounding in the sums moves the fit by less than `tolerance` of its size."
         try:
             factored = self.factor(alpha)
@@ -166,12 +166,38 @@ class Normal:
         gain = np.linalg.norm(factored.whiten(noise))
         free = factored.whiten(factored.whitened[:, :8], transposed=True)
         moved = 4e-16 * gain * np.linalg.norm(self.sizes[:, None] * free, axis=0)
-        trusted = 1e-16 * gain**2 < 1e-2 and (moved <= tolerance * np.linalg.norm(factored.whitened[:, :8], axis=0)).all()
-        return factored if trusted else None
+        allowed, contraction = tolerance * np.linalg.norm(factored.whitened[:, :8], axis=0), 4e-16 * gain**2
+        if contraction < 0.04 and (moved <= allowed).all():
+            return factored
+        return (
+            self._refined(factored)
+            if refine and contraction < 0.04 and (contraction * moved <= allowed).all()
+            else None
+        )
+
+    def _refined(self, factored: Factored) -> Factored:
+        "Corrected by the true residual, from a second pass over the rows."
+        solution, recipe, penalty = factored.solution(), self.problem.detached(), self.problem.penalty
+        level = solution.intercept + (0 if recipe.shift is None else recipe.shift @ solution.coef)
+
+        def pull(rows: Rows) -> Array:
+            total = np.zeros((1 + len(solution.coef), len(level)))
+            for basis, sides in recipe.blocks(rows):
+                residuals = sides[:, 1:] - sides[:, :1] * level - basis @ solution.coef
+                total += np.vstack([sides[:, 0] @ residuals, basis.T @ residuals])
+            return total
+
+        total, free = self.problem.source.total(pull) / self.weight, solution.coef[penalty.smooth :]
+        centred = total[1:] - (0 if recipe.shift is None else np.outer(self.means[0] - recipe.shift, total[0]))
+        roughness = self.penalty @ free if penalty.smooth else self.penalty[:, None] * free
+        return replace(
+            factored,
+            whitened=factored.whitened + factored.whiten(penalty.reduce(centred.T).T - factored.alpha * roughness),
+        )
 
     def tune(self, groups: Groups, values: Array) -> float:
         "The penalty with the least leave-one-out error on `groups`."
-        if self.sizes.max(initial=0) < 1e-14 * np.abs(values).max(initial=1e-300):  # the basis is constant
+        if self.sizes.max(initial=0) <= 1e-14 * np.abs(values).max():  # the basis is constant
             return 1.0
         # At this penalty, its trace equals that of the sums.
         unit = (self.sizes**2).sum() / (self.penalty.sum() if self.penalty.ndim == 1 else self.penalty.trace())
@@ -210,7 +236,7 @@ def _factor_triangle(problem: Problem, triangle: Triangle, alpha: float) -> Fact
 
 def summarise(problem: Problem, n_targets: int, kind: type[Sums] | type[Triangle] = Sums) -> Sums | Triangle:
     "One pass over the rows."
-    recipe = replace(problem, source=Rows(*np.zeros((3, 0))))  # what travels to a worker must not hold the source
+    recipe = problem.detached()
     return problem.source.total(lambda rows: kind.of(recipe.blocks(rows), len(recipe.basis), n_targets))
 
 
@@ -220,6 +246,7 @@ def solve_direct(
     probe: Groups,  # some of the rows, for leave-one-out
     summary: Sums | Triangle | None = None,  # of all rows, if they cannot be read again
     tolerance: float = 5e-7,  # the rounding error allowed to the sums
+    refine: bool = False,  # whether a second pass may mend it
 ) -> tuple[Factored, Sums | Triangle]:
     "Factor `problem`, and return the summary that proved accurate enough."
     n_targets = probe.targets.shape[1]
@@ -227,7 +254,7 @@ def solve_direct(
     normal = Normal(problem, kept.sums())
     if alpha is None:
         alpha = normal.tune(probe, problem.basis.matrix(probe.points))
-    if factored := normal.accurate_factor(alpha, tolerance):
+    if factored := normal.accurate_factor(alpha, tolerance, refine):
         return factored, kept
     triangle = (summary or summarise(problem, n_targets, Triangle)).triangle()
     return _factor_triangle(problem, triangle, alpha), triangle

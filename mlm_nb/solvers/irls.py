@@ -54,8 +54,8 @@ def _correction(design: Array, rejection: Array, gradient: Array) -> Array:
     residual = (gradient / size).astype(np.float32)
     direction, found = residual.copy(), np.zeros_like(residual)
     energy = np.einsum("ij,ij->i", residual, residual)
-    goal = 3e-3 * energy
-    for _ in range(20):
+    goal = 1e-4 * energy
+    for _ in range(25):
         image = direction @ design.T
         image *= rejection
         image = np.float32(1.0001) * direction - image @ design  # damped, as rejected rows can make the system singular
@@ -96,7 +96,11 @@ def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: fl
         left, values, right = ranked_svd(design)
     Q, targets = left[: len(root)], np.ascontiguousarray(sides[:, 1:].T)
     single, floor = Q.astype(np.float32), 1e-9 * typical_size(sides[:, 1:] / sides[:, :1], weights)
-    coordinates, sigma, omega = np.zeros((len(targets), len(values))), np.full(len(targets), np.inf), np.ones_like(targets)
+    coordinates, sigma, omega = (
+        np.zeros((len(targets), len(values))),
+        np.full(len(targets), np.inf),
+        np.ones_like(targets),
+    )
     outlying, iterations = np.zeros(targets.shape, bool), np.zeros(len(targets), int)
 
     def reweight(columns: slice) -> bool:

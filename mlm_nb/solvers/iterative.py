@@ -20,7 +20,7 @@ from .problem import Problem, Rows, Solution, dense, evenly
 from .spline import Spline
 
 # %% ../../nbs/solvers/iterative.ipynb #682c0633
-TOLERANCE, MAX_STEPS = 1e-3, 80
+TOLERANCE, MAX_STEPS = 1e-3, 60
 Operator = Callable[[Array], Array]
 
 
@@ -79,7 +79,10 @@ class Design:
         design = cls(problem, replace(rows, weights=rows.weights / rows.weights.sum()), None, np.zeros(len(basis)))
         if dtype is None:
             return design
-        mean, stored = np.median(design.values(evenly(len(rows), 15)), axis=0).astype(dtype), np.empty((len(rows), len(basis)), dtype)
+        mean, stored = (
+            np.median(design.values(evenly(len(rows), 15)), axis=0).astype(dtype),
+            np.empty((len(rows), len(basis)), dtype),
+        )
         if basis.operand.shape[1] > 64:
             basis = replace(basis, operand=basis.operand.astype(dtype))
 
@@ -132,7 +135,9 @@ def _by_references(design: Design, alpha: float, references: Array) -> tuple[Ope
 
     if not design.problem.penalty.smooth:
         square = factor(np.full(len(basis), np.sqrt(alpha / len(basis) / weights.max()) / 2))
-        return lambda r: np.vstack([square.solve_square(square.solve_square(r[:-1]) / weights[:, None]), 0 * r[-1]]), 0.8
+        return lambda r: np.vstack(
+            [square.solve_square(square.solve_square(r[:-1]) / weights[:, None]), 0 * r[-1]]
+        ), 0.8
 
     theta = np.sqrt(weights.sum())
     exact, smoothing = factor(np.zeros(len(basis))), factor(alpha * theta / weights)
@@ -150,7 +155,9 @@ def _by_sample(design: Design, alpha: float, size: int) -> tuple[Operator, float
     problem, rows = design.problem, design.rows
     positive = np.flatnonzero(rows.weights)
     chosen = np.sort(np.random.default_rng(0).permutation(positive)[:size])
-    blocks = (problem.block(rows[chosen[part]]) for part in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 4096))
+    blocks = (
+        problem.block(rows[chosen[part]]) for part in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 4096)
+    )
     sums = Sums.of(blocks, len(problem.basis), problem.encode(rows.y[:1]).shape[1])
     factored = Normal(problem, sums).accurate_factor(alpha, tolerance=1.0)
     if factored is None:
@@ -176,9 +183,11 @@ def solve_iterative(
 ) -> list[Solution] | None:
     "The solution to within `TOLERANCE`, and the one without `left_out`; None if that cannot be shown."
     design, penalty = Design.of(problem, dtype), problem.penalty
+    by_sample = isinstance(guide, int)
     try:
-        by_sample = isinstance(guide, int)
-        precondition, theta = _by_sample(design, alpha, int(guide)) if by_sample else _by_references(design, alpha, np.asarray(guide))
+        precondition, theta = (
+            _by_sample(design, alpha, int(guide)) if by_sample else _by_references(design, alpha, np.asarray(guide))
+        )
     except np.linalg.LinAlgError:
         return None
     roughness = penalty.matrix() if penalty.smooth and by_sample else None
@@ -197,19 +206,28 @@ def solve_iterative(
             return pulled if x is None else pulled + (-1 if on_targets else 1) * penalty_gradient(x, linear)
 
         normal, residual_at = partial(product, on_targets=False), partial(product, on_targets=True)
-        return conjugate_gradients(normal, residual_at, precondition, theta * (tolerance * spread) ** 2, problem.verbose)
+        try:
+            return conjugate_gradients(
+                normal, residual_at, precondition, theta * (tolerance * spread) ** 2, problem.verbose
+            )
+        except np.linalg.LinAlgError:
+            return None
 
     x = solve(design.rows.weights, 0.97 * TOLERANCE)
     if x is None:
         return None
     if design.stored is not None and design.stored.dtype != float:
         sample = evenly(len(design.rows), 128)
-        drift = design.stored[sample] @ x[:-1].astype(design.stored.dtype) - (design.values(sample) - design.mean) @ x[:-1]
+        drift = (
+            design.stored[sample] @ x[:-1].astype(design.stored.dtype) - (design.values(sample) - design.mean) @ x[:-1]
+        )
         if not (np.sqrt((drift**2).mean(axis=0)) <= 0.24 * TOLERANCE * spread).all():
             return None
     found = [x]
     if left_out is not None:
-        without = solve(np.where(np.isin(np.arange(len(design.rows)), left_out), 0, design.rows.weights), 10 * TOLERANCE)
+        without = solve(
+            np.where(np.isin(np.arange(len(design.rows)), left_out), 0, design.rows.weights), 10 * TOLERANCE
+        )
         if without is None:
             return None
         found.append(without)

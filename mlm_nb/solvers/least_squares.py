@@ -21,6 +21,10 @@ from .sample import Sample
 from .spline import fit_spline, tune_spline
 
 # %% ../../nbs/solvers/least_squares.ipynb #37aa43d6
+def _guide_rows(size: int, n_rows: int) -> int:
+    return max(8 * size, n_rows // 8)
+
+
 class Way(NamedTuple):
     "One way to solve a problem, and the bytes that it needs."
 
@@ -45,11 +49,15 @@ class Shape:
 
     @property
     def guide_rows(self) -> int:
-        return max(3 * self.size, self.n_rows // 10)
+        return _guide_rows(self.size, self.n_rows)
 
     def can_store(self, itemsize: int) -> bool:
         n_bytes = itemsize * self.n_rows * self.size
-        return n_bytes <= 2**29 if self.place == "file" else n_bytes <= 2**30 or self.n_rows <= 4 * 16 / itemsize * self.size
+        return (
+            n_bytes <= 2**29
+            if self.place == "file"
+            else n_bytes <= 2**30 or self.n_rows <= 4 * 16 / itemsize * self.size
+        )
 
     def ways(self, solver: str) -> list[Way]:
         "The ways to try, in order. Costs are in floating-point operations per entry of the basis."
@@ -60,13 +68,13 @@ class Shape:
         if solver == "direct" or self.place == "cluster" or (solver == "auto" and N * m * m < 3e9):
             return [direct]
         basis, stored_pass = 2 * self.n_features + 80, 25 + 4 * k
-        costed = [(np.inf if solver == "iterative" else m + 2 * k + m * m / (2 * N), [])]
+        costed: list[tuple[float, list[Way]]] = [(np.inf if solver == "iterative" else m + 2 * k + m * m / (2 * N), [])]
         if self.references_are_rows and self.smooth == self.intercept and self.can_store(4):
             entries = N * m + (1 + self.smooth) * m * m / 2
             ways = [Way("references", size * entries, f"f{size}") for size in (4, 8) if self.can_store(size)]
             costed.append((8 * (stored_pass / 2 + 12) * (1 + 2 * m / N) + m * m / (6 * N) - self.n_features, ways))
         share, store = min(self.guide_rows / N, 1), self.can_store(8)
-        passes = 5 + 36 * m / self.guide_rows
+        passes = 6 + 48 * m / self.guide_rows
         cost = share * (basis + m) + m * m / (2 * N) + passes * (stored_pass + (20 if store else basis))
         costed.append((cost, [Way("sample", direct.n_bytes + store * 8 * N * m, float if store else None)]))
         return [*min(costed, key=lambda pair: pair[0])[1], direct]
@@ -97,7 +105,7 @@ def solve_least_squares(
     alpha: float | None,  # None chooses it
     probe: Array,  # sorted groups of the sample, to validate on
     hold_out: bool,  # whether to return their held-out predictions
-    tolerance: float = 5e-7,  # of the direct solver
+    streaming: bool = False,  # the summary must be good enough for rows that are read only once
 ) -> Fit:
     "Solve `problem` in the first of `ways` that passes its checks."
     chosen = np.argsort(sample.reference)[-len(problem.basis) :]
@@ -114,12 +122,20 @@ def solve_least_squares(
 
     groups = sample.groups(probe if hold_out or alpha is None else probe[:1], problem.encode)
     for way in ways[:-1]:
-        guide = sample.positions[sample.first[chosen]] if way.name == "references" else max(3 * len(problem.basis), sample.n_rows // 10)
+        guide = (
+            sample.positions[sample.first[chosen]]
+            if way.name == "references"
+            else _guide_rows(len(problem.basis), sample.n_rows)
+        )
         left_out = sample.positions[sample.rows_of(probe)[0]] if hold_out else None
         spread = np.sqrt(sample.variances(problem.encode))
         found = solve_iterative(problem, alpha or 0.0, way.dtype, guide, np.where(spread > 1e-9, spread, 1), left_out)
         if found:
-            return Fit(found[0], problem.basis.matrix(groups.points) @ found[1].coef + found[1].intercept if hold_out else None)
-    factored, summary = solve_direct(problem, alpha, groups, tolerance=tolerance)
+            return Fit(
+                found[0], problem.basis.matrix(groups.points) @ found[1].coef + found[1].intercept if hold_out else None
+            )
+    factored, summary = solve_direct(
+        problem, alpha, groups, tolerance=1e-8 if streaming else 5e-7, refine=not streaming
+    )
     held = factored.held_out(groups, problem.basis.matrix(groups.points)).predictions if hold_out else None
     return Fit(factored.solution(), held, summary)

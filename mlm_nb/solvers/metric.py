@@ -54,7 +54,7 @@ MAX_AUTO_FULL_FEATURES = 128
 
 
 def _descend(groups: Groups, start: Array, scales: Array | None, n_steps: int) -> tuple[Array, Array]:
-    "Lower the criterion over [parameters, log noise]: log-scales, or with `scales` the mixing B. Also gives the metric."
+    "The better [parameters, log noise], and their metric. The parameters are log-scales, or given `scales`, B."
     X, n_features = groups.points, groups.points.shape[1]
 
     def metric_of(parameters: Array) -> Array:
@@ -124,7 +124,9 @@ def _losses(groups: Groups, held_out: HeldOut, classes: bool) -> Array:
 
 def _clear_gain(simple: Array, rich: Array, n_errors: float) -> bool:
     gains = simple[1] - rich[1]
-    return bool(gains.sum() > n_errors * np.sqrt(len(gains)) * gains.std() and rich[0].sum() < 0.995 * simple[0].sum() - 1e-20)
+    return bool(
+        gains.sum() > n_errors * np.sqrt(len(gains)) * gains.std() and rich[0].sum() < 0.995 * simple[0].sum() - 1e-20
+    )
 
 
 def learn_metric(groups: Groups, kind: str, classes: bool = False, verbose: bool = False) -> LearnedMetric:
@@ -132,12 +134,19 @@ def learn_metric(groups: Groups, kind: str, classes: bool = False, verbose: bool
     n_features, plain = groups.points.shape[1], LearnedMetric.plain(len(groups))
     counts = groups.weights > 1e-3 * groups.weights.mean()  # the likelihood would take the others for noise-free
     usable = np.flatnonzero(counts)
-    if n_features == 1 or len(usable) < (20 if kind == "auto" else 6) or np.ptp(groups.targets[usable], axis=0).max() < 1e-9:
+    if (
+        n_features == 1
+        or len(usable) < (20 if kind == "auto" else 6)
+        or np.ptp(groups.targets[usable], axis=0).max() < 1e-9
+    ):
         return plain
     full = kind == "full" or (kind == "auto" and n_features <= MAX_AUTO_FULL_FEATURES)
     splits, centre = _splits(usable), groups.points.mean(axis=0)
     size = _size(groups.points[evenly(len(groups), MAX_ROWS)])
-    unit: Callable[[Array], Groups] = lambda which: replace(groups[which], points=(groups.points[which] - centre) / size)  # noqa: E731
+
+    def unit(which: Array) -> Groups:
+        return replace(groups[which], points=(groups.points[which] - centre) / size)
+
     with borrowed_threads():
         found = [_candidates(unit(seen), full) for seen, _ in progress(splits, "Learning the metric", verbose)]
         choice = len(found[0]) - 1 if kind != "auto" else _validate(unit, splits, found, classes)
@@ -148,7 +157,12 @@ def learn_metric(groups: Groups, kind: str, classes: bool = False, verbose: bool
     return LearnedMetric(np.mean([metric for metric, _ in folds], axis=0), list(folds))
 
 
-def _validate(take: Callable[[Array], Groups], splits: list[tuple[Array, Array]], found: list[list[tuple[Array, float]]], classes: bool) -> int:
+def _validate(
+    take: Callable[[Array], Groups],
+    splits: list[tuple[Array, Array]],
+    found: list[list[tuple[Array, float]]],
+    classes: bool,
+) -> int:
     "The index of the candidate to keep, or -1 for none."
     losses: list[list[Array]] = []
     for (seen, unseen), candidates in zip(splits, found, strict=True):

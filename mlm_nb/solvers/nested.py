@@ -58,11 +58,15 @@ class Octave:
             V = blas.dtrsm(1.0, factored.whitener, values.T, lower=True, overwrite_b=True).T
 
             def measured(part: slice, V: Array = V, block: Rows = block) -> Array:
-                fits = np.array([V[part, a:b] @ factored.whitened[a:b] for a, b in zip(starts, self.sizes, strict=True)])
+                fits = np.array(
+                    [V[part, a:b] @ factored.whitened[a:b] for a, b in zip(starts, self.sizes, strict=True)]
+                )
                 leverage = np.add.reduceat(V[part] ** 2, starts, axis=1).cumsum(axis=1).T + (problem.shift is not None)
                 return measure(block[part], fits.cumsum(axis=0) + factored.means[1], leverage)
 
-            total = total + sum(map_blocks(measured, len(V), 4 * CACHE_CELLS // (len(starts) * factored.whitened.shape[1] + V.shape[1])))
+            total = total + sum(
+                map_blocks(measured, len(V), 4 * CACHE_CELLS // (len(starts) * factored.whitened.shape[1] + V.shape[1]))
+            )
         return total
 
 
@@ -71,6 +75,11 @@ def nested_fits(problem: Problem, alpha: float, sizes: Array, n_targets: int) ->
     sums = summarise(problem, n_targets).sums()
     for run in progress(list(octaves(sizes)), "Octaves", problem.verbose):
         size, shift = run[-1], problem.shift
-        smaller = replace(problem, penalty=Penalty(problem.basis[:size], False), shift=None if shift is None else shift[:size])
-        normal, middle = Normal(smaller, Sums(sums.gram[:size, :size], sums.cross[:size], sums.totals)), alpha * np.sqrt(size / run[0])
+        smaller = replace(
+            problem, penalty=Penalty(problem.basis[:size], False), shift=None if shift is None else shift[:size]
+        )
+        normal, middle = (
+            Normal(smaller, Sums(sums.gram[:size, :size], sums.cross[:size], sums.totals)),
+            alpha * np.sqrt(size / run[0]),
+        )
         yield Octave(run, normal.accurate_factor(middle, 1e-5) or _factor_by_qr(normal, middle))

@@ -18,12 +18,16 @@ from .metric import stretch
 from .problem import Groups, evenly
 
 # %% ../../nbs/solvers/sample.ipynb #619cf008
-def _is_grid(points: Array, n_rows: int) -> bool:
-    "Do the distinct `points` fill a grid of few levels, with each measured several times?"
-    if n_rows < 4 * len(points):
+def _are_levels(points: Array, y: Array, first: Array, member: Array) -> bool:
+    "Are the distinct `points` levels that were measured again and again, rather than rows that were copied?"
+    count = len(points)
+    if len(y) < 4 * count:
         return False
-    levels = np.array([len(np.unique(column)) for column in points.T])
-    return bool(levels.max() <= 24 and np.log(levels).sum() <= np.log(4 * len(points)))
+    differs = (y != y[first][member]).reshape(len(y), -1).any(axis=1)
+    values = np.array([len(np.unique(column)) for column in points.T])
+    fills_grid = values.max() <= 24 and np.log(values).sum() <= np.log(4 * count)
+    few = count <= 64 and (2 * values.max() <= count or len(y) >= 16 * count)
+    return bool(len(np.unique(member[differs])) > count / 2 or fills_grid or few)
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,17 @@ class Sample:
     points: Array  # (g, d)
     reference: Array  # (g,), the basis function centred on each group, or -1
     n_rows: int  # of positive weight in the source
-    is_grid: bool
+    are_levels: bool
 
     @classmethod
     def of(cls, points: Array, y: Array, weights: Array, positions: Array, n_rows: int) -> "Sample":
         "Group rows by their scaled `points`."
         first, member = distinct_rows(points)
-        distinct = points[first]
-        return cls(positions, y, weights, member, first, distinct, np.full(len(first), -1), n_rows, _is_grid(distinct, len(y)))
+        distinct, counts = points[first], np.bincount(member)
+        # A row that repeats within the sample also repeats outside it.
+        weights = weights * ((1 + (counts - 1) * (n_rows / len(y))) / counts)[member]
+        are_levels = _are_levels(distinct, y, first, member)
+        return cls(positions, y, weights, member, first, distinct, np.full(len(first), -1), n_rows, are_levels)
 
     def __len__(self) -> int:
         return len(self.first)
@@ -92,6 +99,6 @@ class Sample:
             average = csr_array((shares, (place[part], np.arange(count))), shape=(len(which), count))
             targets += average @ encoded
             squares += average @ np.einsum("ij,ij->i", encoded, encoded)
-        share = 1 / np.bincount(place, minlength=len(which)) if self.is_grid else np.ones(len(which))
+        share = 1 / np.bincount(place, minlength=len(which)) if self.are_levels else np.ones(len(which))
         scatter = (share < 1) * weights * np.maximum(squares - np.einsum("ij,ij->i", targets, targets), 0)
         return Groups(self.points[which], targets, weights, share, scatter, self.reference[which])

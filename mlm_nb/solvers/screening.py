@@ -83,7 +83,12 @@ class _Level:
     def at(cls, smoother: _Smoother, sigma: Array, cell_weights: Array, earlier: Array) -> "_Level":
         solution, tuned = smoother.fit(earlier, cell_weights)
         stiff = min(sigma.min(), 1) ** 2 * smoother.unit
-        return cls(sigma, cell_weights, tuned, *(smoother.fit(earlier, cell_weights, stiff) if stiff > solution.alpha else (solution, tuned)))
+        return cls(
+            sigma,
+            cell_weights,
+            tuned,
+            *(smoother.fit(earlier, cell_weights, stiff) if stiff > solution.alpha else (solution, tuned)),
+        )
 
 # %% ../../nbs/solvers/screening.ipynb #1cac0789
 def _descend(smoother: _Smoother, max_levels: int, verbose: bool) -> list[_Level]:
@@ -118,7 +123,9 @@ def _most_lenient(levels: list[_Level], smoother: _Smoother) -> _Level:
 def _predict(basis: Distances, solution: Solution, points: Array) -> tuple[Array, Array]:
     "The fit at `points`, and their distances to the nearest reference."
     blocks = (basis(points[rows]) for rows in row_blocks(len(points), basis.block_rows()))
-    found = np.concatenate([np.c_[values @ solution.coef + solution.intercept, values.min(axis=1)] for values in blocks])
+    found = np.concatenate(
+        [np.c_[values @ solution.coef + solution.intercept, values.min(axis=1)] for values in blocks]
+    )
     return found[:, :-1], found[:, -1]
 
 # %% ../../nbs/solvers/screening.ipynb #cd37f4a2
@@ -141,10 +148,15 @@ def screen(
     smoother = _Smoother(groups[chosen], np.searchsorted(chosen, member[inside]), standard[inside], weights[inside])
     levels = _descend(smoother, max_iter, verbose)
     level, n_iter = _most_lenient(levels, smoother), len(levels)
+    if level is not levels[0]:  # a sigma that one huge outlier set would leave that outlier some weight
+        kept = np.where(level.cell_weights > 0.05, smoother.errors(level.solution, level.predictions), 0)
+        level = replace(level, sigma=np.minimum(level.sigma, np.maximum(kept.max(axis=0) / 2, 1e-3)))
     solution, cell_weights, held_out = level.solution, level.cell_weights, level.predictions
     for polish in range(max_iter - n_iter + 1):
         # Shrinking steps stop two neighbours from rejecting each other in turns.
-        change = (robust_weights(smoother.errors(solution, held_out) / level.sigma, "bisquare") - cell_weights) / (1 + polish // 3)
+        change = (robust_weights(smoother.errors(solution, held_out) / level.sigma, "bisquare") - cell_weights) / (
+            1 + polish // 3
+        )
         if np.average(np.abs(change).mean(axis=1), weights=smoother.weights) <= tol or level is levels[0]:
             break
         if n_iter < max_iter:
@@ -158,4 +170,8 @@ def screen(
     predictions, nearest[chosen] = predictions[member], smoother.nearest
     predictions[inside] = held_out
     errors = np.abs(standard - predictions) / smoother.difficulty(nearest, solution.alpha)[member] / level.sigma
-    return Verdict(robust_weights(errors, loss), errors > OUTLYING, min(n_iter, max_iter)), centre + spread * predictions
+    # A strict level may suit the fit, yet a residual in the ordinary tail is no outlier.
+    limit = np.maximum(OUTLYING, 6 * typical_size(np.where(errors <= OUTLYING, errors, 0), weights) / NORMAL_MEDIAN)
+    return Verdict(
+        robust_weights(errors, loss), errors > np.minimum(limit, 2 * OUTLYING), min(n_iter, max_iter)
+    ), centre + spread * predictions
