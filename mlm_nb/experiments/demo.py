@@ -10,7 +10,7 @@ __all__ = ['REGRESSORS', 'CLASSIFIERS', 'Score', 'Contest', 'regression_contest'
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -21,10 +21,6 @@ from sklearn.model_selection import train_test_split
 import mlm_nb
 from .contamination import contaminate
 from .datasets import load_dataset
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # %% ../../nbs/experiments/demo.ipynb #4cbe1669
 REGRESSORS = (
@@ -104,7 +100,7 @@ def report(contest: Contest) -> str:
 _PLAIN, _ROBUST = "#e08a1e", "#1f63b5"
 
 
-def _draw_sinc(ax: "Axes", contest: Contest) -> None:
+def _draw_sinc(ax: Any, contest: Contest) -> None:
     x, y = contest.X[:, 0], contest.y
     flagged = contest.scores["RobustEMLMRegressor"].model.outlier_mask_
     ax.scatter(x[~flagged], y[~flagged], s=16, color="#8fb4e0", linewidths=0, label="training rows")
@@ -119,7 +115,7 @@ def _draw_sinc(ax: "Axes", contest: Contest) -> None:
     ax.legend(ncols=2, loc="upper center", frameon=False)
 
 
-def _draw_errors(ax: "Axes", contest: Contest) -> None:
+def _draw_errors(ax: Any, contest: Contest) -> None:
     names, errors = list(contest.scores), [score.error for score in contest.scores.values()]
     bars = ax.barh(names, errors, height=0.7, color=[_ROBUST if "Robust" in name else _PLAIN for name in names])
     ax.bar_label(bars, fmt=_digits, padding=3)
@@ -129,7 +125,7 @@ def _draw_errors(ax: "Axes", contest: Contest) -> None:
     ax.spines["bottom"].set_visible(False)
 
 
-def draw(sinc: Contest, diabetes: Contest, digits: Contest) -> "Figure":
+def draw(sinc: Contest, diabetes: Contest, digits: Contest) -> Any:
     "The fits to SinC, beside the errors on the other two problems."
     import matplotlib.pyplot as plt
 

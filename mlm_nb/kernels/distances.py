@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Basis', 'Distances', 'distance_gradient']
 
-# %% ../../nbs/kernels/distances.ipynb #a5ebf509
+# %% ../../nbs/kernels/distances.ipynb #dfcdb42a
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike
 
 from .resources import CACHE_CELLS, Array, map_blocks, row_blocks
 
-# %% ../../nbs/kernels/distances.ipynb #8275c8a7
+# %% ../../nbs/kernels/distances.ipynb #21bd9cfb
 @dataclass(frozen=True)
 class Basis(ABC):
     "m functions of a point, computed from its product with `operand`."
@@ -30,21 +30,25 @@ class Basis(ABC):
         return replace(self, operand=self.operand[which])
 
     @abstractmethod
-    def __call__(self, points: Array) -> Array:
-        "Shape (n, m): every function at every point."
+    def __call__(self, points: Array, out: Array | None = None) -> Array:
+        "Shape (n, m): every function at every point, in `out` if that has the operand's precision."
 
     def block_rows(self, n_outputs: int = 1) -> int:
         "Rows per block: few enough for the cache, but enough to repay reading the operand and the coefficients."
         width = self.operand.shape[1]
-        return max(CACHE_CELLS // max(len(self), width), min(2 * max(width, n_outputs), 512), 32)
+        return max(CACHE_CELLS // max(len(self), width), min(2 * max(width, n_outputs), 1024), 32)
 
     def matrix(self, points: Array, dtype: DTypeLike = float, prepare: Callable[[Array], Array] = np.asarray) -> Array:
         "Shape (n, m): the basis at all `points`, each block passed through `prepare` first."
         values = np.empty((points.shape[0], len(self)), dtype)
-        map_blocks(lambda rows: np.copyto(values[rows], self(prepare(points[rows]))), len(values), self.block_rows())
+        map_blocks(
+            lambda rows: np.copyto(values[rows], self(prepare(points[rows]), values[rows])),
+            len(values),
+            self.block_rows(),
+        )
         return values
 
-# %% ../../nbs/kernels/distances.ipynb #21bd9cfb
+# %% ../../nbs/kernels/distances.ipynb #afec8347
 @dataclass(frozen=True)
 class Distances(Basis):
     "Euclidean distances to m reference points. Row j of the operand is [-2 r, 1, |r|²] for r = reference j - `centre`."
@@ -65,11 +69,11 @@ class Distances(Basis):
         "Shape (m, d): the references."
         return self.operand[:, :-2] / -2 + self.centre
 
-    def __call__(self, points: Array) -> Array:
+    def __call__(self, points: Array, out: Array | None = None) -> Array:
         left = np.ones((len(points), self.operand.shape[1]), self.operand.dtype)
         centred = np.subtract(points, self.centre, out=left[:, :-2])
         left[:, -2] = np.einsum("ij,ij->i", centred, centred)
-        squares = left @ self.operand.T
+        squares = np.matmul(left, self.operand.T, out=out if out is not None and out.dtype == left.dtype else None)
         threshold = left[:, -2] * (1e-7 if left.dtype == np.float64 else 1e-2)
         suspect = np.flatnonzero(squares.min(axis=1) < threshold)
         if len(suspect):
@@ -80,7 +84,7 @@ class Distances(Basis):
                 squares[i, j] = np.einsum("ij,ij->i", difference, difference)
         return np.sqrt(squares, out=squares)
 
-# %% ../../nbs/kernels/distances.ipynb #bce27fe7
+# %% ../../nbs/kernels/distances.ipynb #321b8204
 def distance_gradient(basis: Distances, coef: Array, points: Array) -> Array:
     "Shape (n, k, d): the gradient of `basis(points) @ coef`, for `coef` of shape (m, k)."
     distances, centred = basis(points), points - basis.centre

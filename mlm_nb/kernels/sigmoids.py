@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sigmoids']
 
-# %% ../../nbs/kernels/sigmoids.ipynb #798a4393
+# %% ../../nbs/kernels/sigmoids.ipynb #63c00e2e
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from .distances import Basis
 from .resources import Array
 
-# %% ../../nbs/kernels/sigmoids.ipynb #36633ed4
+# %% ../../nbs/kernels/sigmoids.ipynb #82f8b1ef
 @dataclass(frozen=True)
 class Sigmoids(Basis):
     "m logistic units. The operand has shape (m, 1 + d), with the bias first."
@@ -26,10 +26,10 @@ class Sigmoids(Basis):
             weights[:, columns] = np.random.default_rng([seed, stream]).uniform(-1, 1, (n_hidden, columns.sum()))
         return cls(scale * weights)
 
-    def __call__(self, points: Array) -> Array:
+    def __call__(self, points: Array, out: Array | None = None) -> Array:
         left = np.full((len(points), self.operand.shape[1]), -1.0)
         np.negative(points, out=left[:, 1:])
-        values = left @ self.operand.T
+        values = np.matmul(left, self.operand.T, out=out)
         with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer
             np.exp(values, out=values)
         values += 1

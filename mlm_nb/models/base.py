@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Model', 'Training', 'Plan', 'BaseMachine']
 
-# %% ../../nbs/models/base.ipynb #5ecf068b
+# %% ../../nbs/models/base.ipynb #d085fecb
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -18,14 +18,14 @@ from ..kernels.distances import Basis
 from ..kernels.resources import Array, require_memory
 from ..kernels.scaling import Scaler
 from .checks import Checked
-from .readouts import Readout
+from .readouts import Anchors, Readout
 from .rows import DaskRows, apply_in_blocks, draw_sample, place_of
 from ..solvers.least_squares import PROBE_ROWS, Fit, Shape, Way, solve_least_squares
 from ..solvers.metric import LearnedMetric, stretch
 from ..solvers.problem import Penalty, Problem, Rows, Source, evenly
 from ..solvers.sample import Sample
 
-# %% ../../nbs/models/base.ipynb #9b7fc01a
+# %% ../../nbs/models/base.ipynb #39922baf
 @dataclass(frozen=True)
 class Model:
     "The function decode(basis(embed(x)) @ `coef` + `intercept`)."
@@ -51,7 +51,10 @@ class Model:
 
     def problem(self, source: Source, verbose: bool = False) -> Problem:
         "The problem of fitting this basis to `source`."
-        return Problem(source, Penalty(self.basis, self.smooth), self.shift, self.embed, self.readout.encode, verbose)
+        readout, line = self.readout, None
+        if isinstance(readout, Anchors) and readout.columns.scale.size == 1:
+            line = readout.columns.encode, readout.distances.points[:, 0]
+        return Problem(source, Penalty(self.basis, self.smooth), self.shift, self.embed, readout.encode, verbose, line)
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,46 @@ class Plan:
     alpha: float | None = None  # a good penalty, if choosing the size turned one up
     offsets: Array | None = None  # (m, d), see the notebook on streams
 
-# %% ../../nbs/models/base.ipynb #dcc3306b
+# %% ../../nbs/models/base.ipynb #6871d631
+class _Choices:
+    "The decisions in which the estimators differ."
+
+    calibrate: bool
+
+    def _rows_wanted(self, n_rows: int) -> int:
+        return 0
+
+    def _is_smooth(self) -> bool:
+        return False
+
+    def _holds_out(self, y: Array) -> bool:
+        return self.calibrate
+
+    def _refine(self, training: Training) -> Training:
+        return training
+
+    def _n_columns(self, training: Training, size: int) -> int:
+        return training.coding.encode(training.sample.y[:1]).shape[1]
+
+    def _readout(self, training: Training, plan: Plan) -> Readout:
+        return training.coding
+
+    def _coding(self, sample: Sample) -> Readout:
+        raise NotImplementedError
+
+    def _given_size(self, training: Training) -> tuple[int, bool]:
+        "The size of the basis (0 if still to be chosen), and whether it is centred on rows."
+        raise NotImplementedError
+
+    def _plan(self, training: Training) -> Plan:
+        raise NotImplementedError
+
+    def _calibrate(self, sample: Sample, probe: Array, held_out: Array, truth: Array, trust: Array) -> None:
+        raise NotImplementedError
+
+# %% ../../nbs/models/base.ipynb #e287fa63
 @dataclass(kw_only=True, eq=False, repr=False)
-class BaseMachine(Checked):
+class BaseMachine(Checked, _Choices):
     "The steps shared by all estimators."
 
     @classmethod
@@ -141,7 +181,8 @@ class BaseMachine(Checked):
             metric: Array | None, unseen: Array, alpha: float | None, hold_out: bool
         ) -> tuple[Model, Sample, Array, Fit]:
             model, sample = self._unsolved(training, plan, readout, metric)
-            one_solve = plan.ways[0].name in ("spline", "direct")
+            one_solve, others = plan.ways[0].name in ("spline", "direct"), unseen[sample.reference[unseen] < 0]
+            unseen = unseen if one_solve or 4 * len(others) < len(unseen) else others
             probe = unseen[evenly(len(unseen), PROBE_ROWS if one_solve else min(PROBE_ROWS, 1 + len(sample) // 8))]
             problem = model.problem(training.source, bool(self.verbose))
             return (
@@ -188,35 +229,3 @@ class BaseMachine(Checked):
     def intercept_(self) -> Array:
         "The constant that is added to the weighted basis."
         return self._fitted().intercept
-
-    # What a subclass may or must fill in.
-    def _rows_wanted(self, n_rows: int) -> int:
-        return 0
-
-    def _is_smooth(self) -> bool:
-        return False
-
-    def _holds_out(self, y: Array) -> bool:
-        return self.calibrate
-
-    def _refine(self, training: Training) -> Training:
-        return training
-
-    def _n_columns(self, training: Training, size: int) -> int:
-        return training.coding.encode(training.sample.y[:1]).shape[1]
-
-    def _readout(self, training: Training, plan: Plan) -> Readout:
-        return training.coding
-
-    def _coding(self, sample: Sample) -> Readout:
-        raise NotImplementedError
-
-    def _given_size(self, training: Training) -> tuple[int, bool]:
-        "The size of the basis (0 if still to be chosen), and whether it is centred on rows."
-        raise NotImplementedError
-
-    def _plan(self, training: Training) -> Plan:
-        raise NotImplementedError
-
-    def _calibrate(self, sample: Sample, probe: Array, held_out: Array, truth: Array, trust: Array) -> None:
-        raise NotImplementedError

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ExtremeMachine', 'EMLMRegressor', 'EMLMClassifier', 'RobustEMLMRegressor']
 
-# %% ../../nbs/models/emlm.ipynb #cd752f5a
+# %% ../../nbs/models/emlm.ipynb #5fecd12c
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ from ..solvers.least_squares import PILOT_ROWS, run_pilot
 from ..solvers.metric import learn_metric, stretch
 from ..solvers.problem import evenly
 
-# %% ../../nbs/models/emlm.ipynb #2502858e
+# %% ../../nbs/models/emlm.ipynb #664decd0
 def _scaled_gradient(model: Model, X: Array) -> Array:
     "Shape (n, k, d): the gradient of the fitted columns by the scaled inputs."
     assert isinstance(model.basis, Distances)
@@ -65,7 +65,8 @@ class ExtremeMachine(DistanceMachine):
             return len(sample), None
         pilot = sample.groups(evenly(len(sample), PILOT_ROWS), training.coding.encode)
         solution, held_out = run_pilot(replace(pilot, points=stretch(pilot.points, training.learned.metric)))
-        wanted = max(3 * (1 - held_out.slack.mean()) * sample.n_distinct(), 2048)
+        growth = (sample.n_distinct() / len(pilot)) ** (self.n_features_in_ / (self.n_features_in_ + 1))
+        wanted = max(3 * (1 - held_out.slack).sum() * growth, 2048)
         budget = 4096 if self.n_features_in_ <= 3 else 16384
         if sample.complete and len(sample) <= min(2 * wanted, budget):
             return len(sample), solution.alpha
@@ -117,19 +118,19 @@ def _gradient(model: Model, scale: Array, X: Array) -> Array:
     gradient = _scaled_gradient(model, X) * model.scaler.slope(X)[:, None, :] * scale.reshape(-1, 1)
     return gradient if scale.ndim else gradient[:, 0]
 
-# %% ../../nbs/models/emlm.ipynb #bd774409
+# %% ../../nbs/models/emlm.ipynb #92a66e28
 @documented
 @dataclass(eq=False, repr=False)
 class EMLMRegressor(_Published, _Differentiable, LeastSquaresMachine):
     "Extreme Minimal Learning Machine for one or many real targets. It needs no scaling and no tuning."
 
-# %% ../../nbs/models/emlm.ipynb #1bbe8fc8
+# %% ../../nbs/models/emlm.ipynb #ee5796b1
 @documented
 @dataclass(eq=False, repr=False)
 class EMLMClassifier(_Published, ExtremeMachine, Classifier):
     "Extreme Minimal Learning Machine for classes. It needs no scaling and no tuning."
 
-# %% ../../nbs/models/emlm.ipynb #d56f5fbe
+# %% ../../nbs/models/emlm.ipynb #f26d9245
 @documented
 @dataclass(eq=False, repr=False)
 class RobustEMLMRegressor(RobustRegressor, _Differentiable):

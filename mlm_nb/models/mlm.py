@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MinimalMachine', 'MLMRegressor', 'RobustMLMRegressor', 'MLMClassifier']
 
-# %% ../../nbs/models/mlm.ipynb #f0a5c514
-from dataclasses import dataclass
+# %% ../../nbs/models/mlm.ipynb #cf563c86
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +25,7 @@ from .tasks import Classifier, Regressor
 from ..solvers.problem import Rows
 from ..solvers.sample import Sample
 
-# %% ../../nbs/models/mlm.ipynb #3ef3f06d
+# %% ../../nbs/models/mlm.ipynb #374ecad5
 @dataclass(eq=False, repr=False)
 class MinimalMachine(DistanceMachine):
     "What the three MLM estimators share."
@@ -74,7 +74,7 @@ class _Multilaterating(MinimalMachine, Regressor):
         self.anchors_: Array = columns.decode(anchors).reshape(anchors.shape)
         return Anchors.at(anchors, columns)
 
-# %% ../../nbs/models/mlm.ipynb #d09c2b73
+# %% ../../nbs/models/mlm.ipynb #4e7f9efb
 @documented
 @dataclass(eq=False, repr=False)
 class MLMRegressor(_Multilaterating, LeastSquaresMachine):
@@ -94,13 +94,13 @@ class MLMRegressor(_Multilaterating, LeastSquaresMachine):
                     "A target that is constant among the anchors now varies. Use EMLMRegressor, or start again."
                 )
 
-# %% ../../nbs/models/mlm.ipynb #fc7c62cc
+# %% ../../nbs/models/mlm.ipynb #04f7ade6
 @documented
 @dataclass(eq=False, repr=False)
 class RobustMLMRegressor(RobustRegressor, _Multilaterating):
     "Minimal Learning Machine that finds and ignores outlying targets."
 
-# %% ../../nbs/models/mlm.ipynb #24a9a5e6
+# %% ../../nbs/models/mlm.ipynb #bed0cbce
 @documented
 @dataclass(eq=False, repr=False)
 class MLMClassifier(MinimalMachine, Classifier):
@@ -108,6 +108,10 @@ class MLMClassifier(MinimalMachine, Classifier):
 
     def _n_columns(self, training: Training, size: int) -> int:
         return size if training.sample.y.ndim == 2 else len(self.classes_)
+
+    def _plan(self, training: Training) -> Plan:
+        plan = super()._plan(training)
+        return replace(plan, alpha=0.0) if training.sample.y.ndim == 2 and plan.ways[0].name == "spline" else plan
 
     def _readout(self, training: Training, plan: Plan) -> Readout:
         sample = training.sample

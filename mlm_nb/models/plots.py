@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['axes_or_new', 'plot_fit', 'plot_weights', 'plot_importances']
 
-# %% ../../nbs/models/plots.ipynb #e65fa977
+# %% ../../nbs/models/plots.ipynb #42e898c6
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from ..solvers.problem import dense
 
-# %% ../../nbs/models/plots.ipynb #f1b6ee1c
+# %% ../../nbs/models/plots.ipynb #3a1b60e6
 def axes_or_new(ax: Any) -> Any:
     "`ax`, or the axes of a new figure."
     import matplotlib.pyplot as plt

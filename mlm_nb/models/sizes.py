@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SizePath', 'size_path']
 
-# %% ../../nbs/models/sizes.ipynb #d1cce112
+# %% ../../nbs/models/sizes.ipynb #c03b2e94
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from .plots import axes_or_new
 from ..solvers.nested import nested_fits
 from ..solvers.problem import Rows
 
-# %% ../../nbs/models/sizes.ipynb #b5899594
+# %% ../../nbs/models/sizes.ipynb #5cefd720
 @dataclass(frozen=True)
 class SizePath:
     "One value per size. An error is a classifier's share of mistakes, or a regressor's mean squared error."
@@ -67,11 +67,11 @@ def _sized(estimator: Any, sizes: Any) -> tuple[Any, Array]:
 
 def size_path(
     estimator: Any,  # an ELM or EMLM with a numeric ridge alpha; it is not changed
-    X: Any,
-    y: Any,
+    X: Any,  # training inputs
+    y: Any,  # training targets
     sizes: Any,  # numbers of references or hidden units
-    X_test: Any = None,
-    y_test: Any = None,
+    X_test: Any = None,  # test inputs
+    y_test: Any = None,  # test targets
     sample_weight: Any = None,  # weighs the fit, and the training and leave-one-out errors
 ) -> SizePath:
     "Training, leave-one-out and test error at every one of `sizes`."

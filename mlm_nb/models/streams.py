@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Waiting', 'OnReferences', 'Running', 'LeastSquaresMachine']
 
-# %% ../../nbs/models/streams.ipynb #7d461a63
+# %% ../../nbs/models/streams.ipynb #450696e1
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from ..solvers.least_squares import PROBE_ROWS, Fit
 from ..solvers.problem import NO_ROWS, Groups, Rows, evenly
 from ..solvers.sample import Sample
 
-# %% ../../nbs/models/streams.ipynb #deb5eca4
+# %% ../../nbs/models/streams.ipynb #8bdc105a
 @dataclass(frozen=True)
 class Waiting:
     "Rows that are too few to fix a basis."
@@ -56,7 +56,7 @@ class Running:
         new = batch[positive[-self.n_later % stride :: stride]]
         return replace(self, probe=probe + new if probe else new, stride=stride, n_later=self.n_later + len(positive))
 
-# %% ../../nbs/models/streams.ipynb #9502d6ca
+# %% ../../nbs/models/streams.ipynb #9ee7d782
 @dataclass(kw_only=True, eq=False, repr=False)
 class LeastSquaresMachine(BaseMachine):
     "An estimator that needs only a summary of its rows."
@@ -178,8 +178,8 @@ class LeastSquaresMachine(BaseMachine):
     def partial_fit(
         self,
         X: Any,  # one batch, shape (n, d)
-        y: Any,
-        sample_weight: Any = None,
+        y: Any,  # shape (n,) or (n, q)
+        sample_weight: Any = None,  # shape (n,)
         solve: bool = True,  # False only adds the batch to the sums; a later call must solve
     ) -> Self:
         "Learn from one more batch, without forgetting the earlier rows. A rejected batch changes nothing."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Regressor', 'Classifier']
 
-# %% ../../nbs/models/tasks.ipynb #8dbfee3e
+# %% ../../nbs/models/tasks.ipynb #ebbd029d
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -30,7 +30,7 @@ from .uncertainty import Intervals, sigmoid_sharpness, softmax_sharpness
 from ..solvers.problem import Rows, dense, evenly
 from ..solvers.sample import Sample
 
-# %% ../../nbs/models/tasks.ipynb #dca33f74
+# %% ../../nbs/models/tasks.ipynb #5dc1d556
 def _calibrates(estimator: BaseMachine) -> bool:
     if not estimator.calibrate or (hasattr(estimator, "_model") and not hasattr(estimator, "_calibration")):
         raise AttributeError("Probabilities and intervals need a fit with calibrate=True.")
@@ -110,7 +110,7 @@ class Regressor(RegressorMixin, BaseMachine):
         tags.target_tags.multi_output = True
         return tags
 
-# %% ../../nbs/models/tasks.ipynb #ca3832eb
+# %% ../../nbs/models/tasks.ipynb #ab5da9cd
 def _numbered(rows: Rows, classes: Array) -> Rows:
     numbers = np.minimum(np.searchsorted(classes, rows.y), len(classes) - 1)
     if (unknown := classes[numbers] != rows.y).any():
@@ -201,9 +201,9 @@ class Classifier(ClassifierMixin, LeastSquaresMachine):
     def partial_fit(  # type: ignore[override]
         self,
         X: Any,  # one batch, shape (n, d)
-        y: Any,
+        y: Any,  # its labels
         classes: Any = None,  # all labels that will ever come; needed in the first call
-        sample_weight: Any = None,
+        sample_weight: Any = None,  # shape (n,)
         solve: bool = True,  # False only adds the batch to the sums; a later call must solve
     ) -> Self:
         "Learn from one more batch, without forgetting the earlier rows. A rejected batch changes nothing."

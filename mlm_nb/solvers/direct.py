@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['Sums', 'Triangle', 'Factored', 'Normal', 'ranked_svd', 'summarise', 'solve_direct']
 
-# %% ../../nbs/solvers/direct.ipynb #1615ff96
+# %% ../../nbs/solvers/direct.ipynb #689a6951
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 from scipy.linalg import LinAlgError, blas, cholesky, lapack, solve_triangular, svd
+from scipy.sparse import csr_array
 
 from ..kernels.resources import Array
 from .leave_one_out import HeldOut, walk_downhill
 from .problem import Block, Groups, Problem, Rows, Solution, symmetric_root
 
-# %% ../../nbs/solvers/direct.ipynb #f4d07b4e
+# %% ../../nbs/solvers/direct.ipynb #913a7d4e
 @dataclass(frozen=True)
 class Sums:
     "Products of the weighted design [1, H] with itself and the targets."
@@ -87,7 +88,27 @@ class Triangle:
     def triangle(self) -> "Triangle":
         return self
 
-# %% ../../nbs/solvers/direct.ipynb #30fd5969
+# %% ../../nbs/solvers/direct.ipynb #f47091b8
+def _sums_on_a_line(blocks: Iterable[Block], size: int, anchors: Array) -> Sums:
+    "The sums for the targets |y - `anchors`|, from blocks whose one target is y."
+    order, middle, n_gaps = np.argsort(anchors), np.median(anchors), len(anchors) + 1
+    binned = np.zeros((2 * n_gaps, 1 + size))
+
+    def bin_rows(block: Block) -> Block:
+        root, y = block.sides[:, 0], block.sides[:, 1] / block.sides[:, 0]
+        gap, rows = np.searchsorted(anchors[order], y), np.tile(np.arange(len(y)), 2)
+        bins = csr_array((np.r_[root, root * (y - middle)], (np.r_[gap, n_gaps + gap], rows)), (2 * n_gaps, len(y)))
+        binned[:, 0] += bins @ root
+        binned[:, 1:] += bins @ block.basis
+        return block
+
+    plain = Sums.of(map(bin_rows, blocks), size, 1)
+    below = binned.reshape(2, n_gaps, -1).cumsum(axis=1)
+    signed = (below[:, -1:] - 2 * below[:, :-1])[:, np.argsort(order)]
+    products = (signed[1] - (anchors - middle)[:, None] * signed[0]).T
+    return Sums(plain.gram, np.c_[plain.cross[:, 0], products[1:]], np.r_[plain.totals[0], products[0]])
+
+# %% ../../nbs/solvers/direct.ipynb #9445e26b
 @dataclass(frozen=True)
 class Factored:
     "A problem factored at one penalty."
@@ -127,7 +148,7 @@ def _solve_lower(lower: Array, columns: Array, transposed: bool = False) -> Arra
         return columns
     return solve_triangular(lower, columns, trans=int(transposed), lower=True, check_finite=False)
 
-# %% ../../nbs/solvers/direct.ipynb #1e6e2715
+# %% ../../nbs/solvers/direct.ipynb #2fe41740
 class Normal:
     "The centred normal equations of a problem, ready to be factored at any penalty."
 
@@ -215,7 +236,7 @@ class Normal:
 def _means(problem: Problem, basis: Array, targets: Array) -> tuple[Array, Array]:
     return (0 * basis, 0 * targets) if problem.shift is None else (basis + problem.shift, targets)
 
-# %% ../../nbs/solvers/direct.ipynb #9445e26b
+# %% ../../nbs/solvers/direct.ipynb #4b1f85b6
 def ranked_svd(matrix: Array) -> tuple[Array, Array, Array]:
     "U, s, Vᵀ without the directions whose singular values are rounding."
     if not matrix.size:
@@ -237,6 +258,9 @@ def _factor_triangle(problem: Problem, triangle: Triangle, alpha: float) -> Fact
 def summarise(problem: Problem, n_targets: int, kind: type[Sums] | type[Triangle] = Sums) -> Sums | Triangle:
     "One pass over the rows."
     recipe = problem.detached()
+    if kind is Sums and problem.line is not None:
+        recipe, anchors = replace(recipe, encode=problem.line[0]), problem.line[1]
+        return problem.source.total(lambda rows: _sums_on_a_line(recipe.blocks(rows), len(recipe.basis), anchors))
     return problem.source.total(lambda rows: kind.of(recipe.blocks(rows), len(recipe.basis), n_targets))
 
 

@@ -6,7 +6,7 @@
 __all__ = ['BISQUARE', 'HUBER', 'NORMAL_MEDIAN', 'OUTLYING', 'robust_weights', 'weighted_median', 'typical_size', 'Verdict',
            'warn_unconverged', 'solve_irls']
 
-# %% ../../nbs/solvers/irls.ipynb #85974275
+# %% ../../nbs/solvers/irls.ipynb #82dc9113
 import warnings
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from ..kernels.resources import Array, borrowed_threads, map_blocks, progress
 from .direct import ranked_svd
 from .problem import Problem, Rows, Solution
 
-# %% ../../nbs/solvers/irls.ipynb #31035e2c
+# %% ../../nbs/solvers/irls.ipynb #6c3d646d
 BISQUARE, HUBER, NORMAL_MEDIAN = 4.685, 1.345, 0.6745
 OUTLYING = 4.0  # in units of sigma; the bisquare weight there is 0.07
 
@@ -47,13 +47,19 @@ def typical_size(columns: Array, weights: Array) -> Array:
     "Shape (k,): the median of each column's non-zero magnitudes, or 1. It stays positive when most values are 0."
     return np.array([weighted_median(np.abs(c[c != 0]), weights[c != 0]) if c.any() else 1.0 for c in columns.T])
 
-# %% ../../nbs/solvers/irls.ipynb #d25ac210
-def _correction(design: Array, rejection: Array, gradient: Array) -> Array:
+# %% ../../nbs/solvers/irls.ipynb #60644ca9
+def _preconditioner(design: Array, rejection: Array) -> Array:
+    "The inverse of the normal matrix under the columns' mean weights."
+    rejected = design * np.sqrt(rejection.mean(axis=0))[:, None]
+    return np.linalg.inv(np.float32(1.01) * np.eye(design.shape[1], dtype=np.float32) - rejected.T @ rejected)
+
+
+def _correction(design: Array, rejection: Array, inverse: Array, gradient: Array) -> Array:
     "Shape (K, r): roughly solves the weighted normal equations for `gradient`, one system per row."
     size = np.abs(gradient).max(axis=1, keepdims=True, initial=1e-300)
     residual = (gradient / size).astype(np.float32)
-    direction, found = residual.copy(), np.zeros_like(residual)
-    energy = np.einsum("ij,ij->i", residual, residual)
+    direction, found = residual @ inverse, np.zeros_like(residual)
+    energy = np.einsum("ij,ij->i", residual, direction)
     goal = 1e-4 * energy
     for _ in range(25):
         image = direction @ design.T
@@ -62,10 +68,11 @@ def _correction(design: Array, rejection: Array, gradient: Array) -> Array:
         step = (energy > goal) * energy / np.maximum(np.einsum("ij,ij->i", direction, image), 1e-30)
         found += step[:, None] * direction
         residual -= step[:, None] * image
-        previous, energy = energy, np.einsum("ij,ij->i", residual, residual)
+        descent = residual @ inverse
+        previous, energy = energy, np.einsum("ij,ij->i", residual, descent)
         if (energy <= goal).all():
             break
-        direction = residual + (energy / np.maximum(previous, 1e-30))[:, None] * direction
+        direction = descent + (energy / np.maximum(previous, 1e-30))[:, None] * direction
     return found * size
 
 
@@ -83,7 +90,7 @@ def warn_unconverged(max_iter: int) -> None:
     message = f"The robust weights had not settled after max_iter={max_iter} iterations. Raise max_iter or tol."
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-# %% ../../nbs/solvers/irls.ipynb #35fc96bf
+# %% ../../nbs/solvers/irls.ipynb #91e6c95f
 def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: float) -> tuple[Solution, Verdict]:
     "The M-estimate for each target column of `problem`, whose rows are in memory with positive weights."
     assert isinstance(problem.source, Rows)
@@ -106,7 +113,7 @@ def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: fl
     def reweight(columns: slice) -> bool:
         active = np.arange(len(targets))[columns]
         coordinates[active] = targets[active] @ Q
-        for _ in progress(range(max_iter), "Reweighting", problem.verbose and columns.start == 0):
+        for step in progress(range(max_iter), "Reweighting", problem.verbose and columns.start == 0):
             fitted = coordinates[active] @ Q.T
             residuals = targets[active] - fitted
             errors = np.abs(residuals) / root
@@ -117,7 +124,10 @@ def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: fl
             omega[active], sigma[active], outlying[active] = new, scale, errors > OUTLYING
             iterations[active] += 1
             gradient = (fitted + new * residuals) @ Q - coordinates[active]
-            coordinates[active] += _correction(single, np.subtract(1, new, dtype=np.float32), gradient)
+            rejection = np.subtract(1, new, dtype=np.float32)
+            if step in (0, 2, 5) or step % 10 == 0:
+                inverse = _preconditioner(single, rejection)
+            coordinates[active] += _correction(single, rejection, inverse, gradient)
             active = active[moving]
             if not len(active):
                 return True

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TOLERANCE', 'MAX_STEPS', 'Operator', 'conjugate_gradients', 'Design', 'solve_iterative']
 
-# %% ../../nbs/solvers/iterative.ipynb #4850048b
+# %% ../../nbs/solvers/iterative.ipynb #87ad2cc4
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -19,7 +19,7 @@ from .direct import Normal, Sums
 from .problem import Problem, Rows, Solution, dense, evenly
 from .spline import Spline
 
-# %% ../../nbs/solvers/iterative.ipynb #682c0633
+# %% ../../nbs/solvers/iterative.ipynb #cba08986
 TOLERANCE, MAX_STEPS = 1e-3, 60
 Operator = Callable[[Array], Array]
 
@@ -33,17 +33,20 @@ def conjugate_gradients(
 ) -> Array | None:
     "x whose true residual has rᵀM⁻¹r ≤ `goal` in every column; None if that is not reached."
     residual = residual_at(None)
-    x, checks, fresh = np.zeros_like(residual), 0, True
+    x, checks, fresh, excess = np.zeros_like(residual), 0, True, []
     directions = images = residual[:, :0]  # A-orthonormal, and A times them
     for _ in progress(range(MAX_STEPS), "Iterating", verbose):
         descent = precondition(residual)
         energy = np.einsum("ij,ij->j", residual, descent)
-        if not (energy > -goal).all() or checks > 3:
+        excess.append((energy / goal).max())
+        stalled = len(excess) > 8 and excess[-1] > max(excess[-9:-6]) / 1.5
+        if not (energy > -goal).all() or checks > 3 or (stalled and excess[-1] > 1):
             return None
         if (energy <= goal).all():
             if fresh:
                 return x
             residual, fresh, checks = residual_at(x), True, checks + 1
+            excess.clear()
             directions = images = residual[:, :0]
             continue
         unmet = energy > 1e-2 * goal
@@ -61,7 +64,7 @@ def conjugate_gradients(
         directions, images = np.c_[directions, new], np.c_[images, image]
     return None
 
-# %% ../../nbs/solvers/iterative.ipynb #6fea506d
+# %% ../../nbs/solvers/iterative.ipynb #5ed7890b
 @dataclass(frozen=True)
 class Design:
     "The basis at the rows of a problem, stored or not."
@@ -87,7 +90,7 @@ class Design:
             basis = replace(basis, operand=basis.operand.astype(dtype))
 
         def fill(part: slice) -> None:
-            values = basis(problem.embed(dense(rows.X[part])))
+            values = basis(problem.embed(dense(rows.X[part])), stored[part])
             np.copyto(stored[part], np.subtract(values, mean.astype(values.dtype), out=values))
 
         map_blocks(fill, len(rows), basis.block_rows())
@@ -117,7 +120,7 @@ class Design:
 
         return reduce(np.add, map_blocks(summed, len(weights), max(size, len(weights) // 64))), None
 
-# %% ../../nbs/solvers/iterative.ipynb #f2b4e69f
+# %% ../../nbs/solvers/iterative.ipynb #4e2e84d6
 def _by_references(design: Design, alpha: float, references: Array) -> tuple[Operator, float]:
     "M⁻¹ and theta, from the rows at the indices `references`."
     basis, stored, weights = design.problem.basis, design.stored, design.rows.weights[references]
@@ -172,7 +175,7 @@ def _by_sample(design: Design, alpha: float, size: int) -> tuple[Operator, float
 
     return precondition, factored.weight
 
-# %% ../../nbs/solvers/iterative.ipynb #d7e78464
+# %% ../../nbs/solvers/iterative.ipynb #abeafa33
 def solve_iterative(
     problem: Problem,  # its source is `Rows`
     alpha: float,

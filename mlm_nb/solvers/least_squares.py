@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PILOT_ROWS', 'PROBE_ROWS', 'Way', 'Shape', 'Fit', 'run_pilot', 'solve_least_squares']
 
-# %% ../../nbs/solvers/least_squares.ipynb #1df66626
+# %% ../../nbs/solvers/least_squares.ipynb #eefb3142
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from .problem import Groups, Problem, Solution, evenly
 from .sample import Sample
 from .spline import fit_spline, tune_spline
 
-# %% ../../nbs/solvers/least_squares.ipynb #37aa43d6
+# %% ../../nbs/solvers/least_squares.ipynb #27bbc2e5
 def _guide_rows(size: int, n_rows: int) -> int:
     return max(8 * size, n_rows // 8)
 
@@ -79,7 +79,7 @@ class Shape:
         costed.append((cost, [Way("sample", direct.n_bytes + store * 8 * N * m, float if store else None)]))
         return [*min(costed, key=lambda pair: pair[0])[1], direct]
 
-# %% ../../nbs/solvers/least_squares.ipynb #e1fa482d
+# %% ../../nbs/solvers/least_squares.ipynb #0949303e
 PILOT_ROWS, PROBE_ROWS = 2500, 2000
 
 

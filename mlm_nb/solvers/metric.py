@@ -6,7 +6,7 @@
 __all__ = ['MAX_ROWS', 'DIAGONAL_PRIOR', 'MIXING_PRIOR', 'MAX_AUTO_FULL_FEATURES', 'stretch', 'likelihood', 'LearnedMetric',
            'learn_metric']
 
-# %% ../../nbs/solvers/metric.ipynb #a0f80e15
+# %% ../../nbs/solvers/metric.ipynb #cd315b1a
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -16,12 +16,12 @@ from scipy.optimize import minimize
 
 from ..kernels.distances import Distances
 from ..kernels.resources import CACHE_CELLS, Array, borrowed_threads, progress, returned_threads, row_blocks
-from .cholesky import PANEL_ROWS
+from .cholesky import THREADED_ROWS
 from .leave_one_out import HeldOut
 from .problem import Groups, evenly
 from .spline import Spline, fit_spline, tune_spline
 
-# %% ../../nbs/solvers/metric.ipynb #8360fbd6
+# %% ../../nbs/solvers/metric.ipynb #d4a8358e
 def stretch(points: Array, metric: Array | None) -> Array:
     "`points` under a metric: None, a diagonal (d,) or a matrix (d, d)."
     return points if metric is None else points * metric if metric.ndim == 1 else points @ metric
@@ -37,7 +37,7 @@ def likelihood(points: Array, groups: Groups, alpha: float) -> tuple[float, Arra
     q = np.einsum("ij,ij->", c, groups.targets) + 1e-100
     value = (count - 1) * np.log(q) + np.log(spline.factor.pivots()).sum() + np.log(u.sum())
     low_rank = np.c_[u / np.sqrt(u.sum()), c * np.sqrt((count - 1) / q)]
-    with returned_threads() if count > PANEL_ROWS else borrowed_threads():
+    with returned_threads() if count > THREADED_ROWS else borrowed_threads():
         G = lapack.dlauum(inverse, lower=True, overwrite_c=True)[0]  # its lower triangle only
         G = blas.dsyrk(-1.0, low_rank, 1.0, G, lower=True, overwrite_c=True)
         by_alpha = (G.diagonal() * spline.diagonal).sum()
@@ -47,7 +47,7 @@ def likelihood(points: Array, groups: Groups, alpha: float) -> tuple[float, Arra
         pulled = blas.dsymm(1.0, G, np.c_[np.ones(count), points], lower=True)
     return value, 2 * (pulled[:, 1:] - pulled[:, :1] * points), by_alpha
 
-# %% ../../nbs/solvers/metric.ipynb #2374f937
+# %% ../../nbs/solvers/metric.ipynb #810641dd
 MAX_ROWS = 2000
 DIAGONAL_PRIOR, MIXING_PRIOR = 0.25, 25.0
 MAX_AUTO_FULL_FEATURES = 128
@@ -95,7 +95,7 @@ def _candidates(groups: Groups, full: bool) -> list[tuple[Array, float]]:
 def _size(points: Array) -> float:
     return float(np.sqrt(points.var(axis=0).sum())) or 1.0
 
-# %% ../../nbs/solvers/metric.ipynb #275fab8b
+# %% ../../nbs/solvers/metric.ipynb #2052b3f4
 @dataclass(frozen=True)
 class LearnedMetric:
     "A metric, and where honest residuals for it can be had."
@@ -175,6 +175,6 @@ def _validate(
         losses.append([_losses(both[probe], fit_spline(sample, alpha, probe)[1], classes) for sample, alpha in moved])
     pooled, best = [np.concatenate(by_fold, axis=1) for by_fold in zip(*losses, strict=True)], 0
     for candidate in range(1, len(pooled)):
-        if _clear_gain(pooled[best], pooled[candidate], 1.645 if classes else 1.0):
+        if _clear_gain(pooled[best], pooled[candidate], 1.645 if classes else 0.5):
             best = candidate
     return best - 1

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['octaves', 'Octave', 'nested_fits']
 
-# %% ../../nbs/solvers/nested.ipynb #877da68e
+# %% ../../nbs/solvers/nested.ipynb #716f0c10
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from ..kernels.resources import BLOCK_CELLS, CACHE_CELLS, Array, map_blocks, pro
 from .direct import Factored, Normal, Sums, Triangle, summarise
 from .problem import Penalty, Problem, Rows
 
-# %% ../../nbs/solvers/nested.ipynb #f8ddb87d
+# %% ../../nbs/solvers/nested.ipynb #9c6eafcf
 def octaves(sizes: Array) -> Iterator[Array]:
     "Runs of the ascending `sizes` that span at most a factor of two, the largest first."
     while len(sizes):
@@ -61,11 +61,15 @@ class Octave:
                 fits = np.array(
                     [V[part, a:b] @ factored.whitened[a:b] for a, b in zip(starts, self.sizes, strict=True)]
                 )
-                leverage = np.add.reduceat(V[part] ** 2, starts, axis=1).cumsum(axis=1).T + (problem.shift is not None)
+                leverage = np.add.reduceat(np.square(V[part], out=V[part]), starts, axis=1).cumsum(axis=1).T + (
+                    problem.shift is not None
+                )
                 return measure(block[part], fits.cumsum(axis=0) + factored.means[1], leverage)
 
             total = total + sum(
-                map_blocks(measured, len(V), 4 * CACHE_CELLS // (len(starts) * factored.whitened.shape[1] + V.shape[1]))
+                map_blocks(
+                    measured, len(V), 16 * CACHE_CELLS // (len(starts) * factored.whitened.shape[1] + V.shape[1])
+                )
             )
         return total
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NO_ROWS', 'Source', 'Rows', 'dense', 'Penalty', 'symmetric_root', 'Block', 'Problem', 'Solution', 'Groups', 'evenly']
 
-# %% ../../nbs/solvers/problem.ipynb #f3ede0cb
+# %% ../../nbs/solvers/problem.ipynb #81a71eed
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
@@ -16,7 +16,7 @@ import numpy as np
 from ..kernels.distances import Basis, Distances
 from ..kernels.resources import BLOCK_CELLS, Array, T, map_blocks, progress, row_blocks
 
-# %% ../../nbs/solvers/problem.ipynb #a55ecc20
+# %% ../../nbs/solvers/problem.ipynb #d194a77a
 class Source(Protocol):
     "Rows that can be summarised, again and again."
 
@@ -66,7 +66,7 @@ def dense(X: Any) -> Array:
     "An array or a sparse matrix, as an array."
     return X if isinstance(X, np.ndarray) else X.toarray()
 
-# %% ../../nbs/solvers/problem.ipynb #9dd8aca8
+# %% ../../nbs/solvers/problem.ipynb #1787379e
 @dataclass(frozen=True)
 class Penalty:
     "The ridge penalty, or with `smooth` the roughness of a function of the distances `basis`."
@@ -100,7 +100,7 @@ def symmetric_root(matrix: Array) -> Array:
     values, vectors = np.linalg.eigh(matrix)
     return np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
 
-# %% ../../nbs/solvers/problem.ipynb #67a744f6
+# %% ../../nbs/solvers/problem.ipynb #21fe7790
 class Block(NamedTuple):
     "Rows of the design, each multiplied by the root of its weight."
 
@@ -118,6 +118,7 @@ class Problem:
     embed: Callable[[Array], Array] = np.asarray  # rows of X to points
     encode: Callable[[Array], Array] = np.asarray  # rows of y to (n, k) targets
     verbose: bool = False
+    line: tuple[Callable[[Array], Array], Array] | None = None  # (position, t), if the targets are |position(y) - t|
 
     @property
     def basis(self) -> Basis:
@@ -134,10 +135,10 @@ class Problem:
         sides = np.empty((len(rows), 1 + self.encode(rows.y[:1]).shape[1]))
 
         def fill(part: slice) -> None:
-            found = self.basis(self.embed(rows.X[part]))
+            found = self.basis(self.embed(rows.X[part]), values[part])
             if self.shift is not None:
                 found -= self.shift
-            np.multiply(found, root[part], out=values[part])
+            found *= root[part]
             np.multiply(self.encode(rows.y[part]), root[part], out=sides[part, 1:])
 
         map_blocks(fill, len(rows), self.basis.block_rows())
@@ -159,7 +160,7 @@ class Solution:
     alpha: float
     solver: str = "direct"
 
-# %% ../../nbs/solvers/problem.ipynb #d0e27b1b
+# %% ../../nbs/solvers/problem.ipynb #b9d1b40a
 @dataclass(frozen=True)
 class Groups:
     "Distinct points, each standing for the rows that lie on it."
