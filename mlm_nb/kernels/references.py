@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['distinct_rows', 'maximin', 'choose_references']
 
-# %% ../../nbs/kernels/references.ipynb #ed0c472c
+# %% ../../nbs/kernels/references.ipynb #cf7a46e1
 import numpy as np
 
 from .distances import Distances
 from .resources import CACHE_CELLS, Array, map_blocks, row_blocks
 
-# %% ../../nbs/kernels/references.ipynb #fb2ebdb8
+# %% ../../nbs/kernels/references.ipynb #8186f8a1
 def distinct_rows(points: Array) -> tuple[Array, Array]:
     "The first row of each group of equal rows, from the centre outwards, and the group number of every row."
     sample = np.sort(points[:: 1 + len(points) // 256], axis=0)
@@ -35,7 +35,7 @@ def distinct_rows(points: Array) -> tuple[Array, Array]:
     group[order] = np.argsort(outwards)[np.cumsum(starts) - 1]
     return first[outwards], group
 
-# %% ../../nbs/kernels/references.ipynb #e5bede15
+# %% ../../nbs/kernels/references.ipynb #b79f5138
 def maximin(points: Array, count: int) -> Array:
     "Indices of `count` distinct `points`: the first, then always the one farthest from those chosen."
     # Gridded data is full of ties; a fixed preference for earlier rows settles them the same way in any units.

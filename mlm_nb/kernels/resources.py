@@ -6,7 +6,7 @@
 __all__ = ['Array', 'T', 'CACHE_CELLS', 'BLOCK_CELLS', 'row_blocks', 'borrowed_threads', 'returned_threads', 'map_blocks',
            'skinny_product', 'require_memory', 'progress']
 
-# %% ../../nbs/kernels/resources.ipynb #c7c40035
+# %% ../../nbs/kernels/resources.ipynb #48fd5c66
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +20,7 @@ import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controll
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-# %% ../../nbs/kernels/resources.ipynb #9dccae05
+# %% ../../nbs/kernels/resources.ipynb #2b3f1237
 Array: TypeAlias = NDArray[Any]
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ def row_blocks(n_rows: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
-# %% ../../nbs/kernels/resources.ipynb #00943837
+# %% ../../nbs/kernels/resources.ipynb #dfa195c8
 _lending, _borrower = threading.Lock(), threading.local()
 
 
@@ -76,7 +76,7 @@ def map_blocks(work: Callable[[slice], T], n_rows: int, size: int) -> list[T]:
         with ThreadPoolExecutor(n_threads) as pool:
             return [result for run in pool.map(lambda run: [work(rows) for rows in run], runs) for result in run]
 
-# %% ../../nbs/kernels/resources.ipynb #84f400de
+# %% ../../nbs/kernels/resources.ipynb #a2b7a140
 def skinny_product(rows: Array, matrix: Array) -> Array:
     "`rows @ matrix` for a few `rows`, at the precision of `matrix`."
     if len(rows) <= 2:
@@ -85,7 +85,7 @@ def skinny_product(rows: Array, matrix: Array) -> Array:
     padded[: len(rows)] = rows
     return (padded @ matrix)[: len(rows)]
 
-# %% ../../nbs/kernels/resources.ipynb #f8c9b0c3
+# %% ../../nbs/kernels/resources.ipynb #5fd97485
 def require_memory(n_bytes: float, purpose: str, remedy: str) -> None:
     "Raise a `MemoryError` that names the need and the remedy, unless `n_bytes` can be had."
     if n_bytes < 2**26:

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['tame_limits', 'column_range', 'Scaler']
 
-# %% ../../nbs/kernels/scaling.ipynb #9e1b5f6e
+# %% ../../nbs/kernels/scaling.ipynb #2c95cdff
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .resources import Array
 
-# %% ../../nbs/kernels/scaling.ipynb #e093b2c2
+# %% ../../nbs/kernels/scaling.ipynb #25acc7e5
 def tame_limits(X: Array, weights: Array) -> Array:
     "Shape (2, d): for each column of `X`, the values below and above which a cell is wild."
     limits = np.array([[-np.inf], [np.inf]]).repeat(X.shape[1], axis=1)
@@ -42,7 +42,7 @@ def column_range(X: Array, limits: Array | None = None) -> Array:
             ends[:, column] = tame.min(initial=np.inf), tame.max(initial=-np.inf)
     return ends
 
-# %% ../../nbs/kernels/scaling.ipynb #4de45724
+# %% ../../nbs/kernels/scaling.ipynb #759e73b9
 @dataclass(frozen=True)
 class Scaler:
     "The map (x - `offset`) * `factor`, with logarithmic tails if `soft`."

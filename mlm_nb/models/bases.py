@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DistanceMachine', 'SigmoidMachine']
 
-# %% ../../nbs/models/bases.ipynb #fd4e0393
+# %% ../../nbs/models/bases.ipynb #66cfbc9b
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from typing import Any, Self
@@ -24,7 +24,7 @@ from ..solvers.leave_one_out import walk_downhill
 from ..solvers.metric import stretch
 from ..solvers.problem import Groups, Penalty, Problem, Rows, evenly
 
-# %% ../../nbs/models/bases.ipynb #a01ed59d
+# %% ../../nbs/models/bases.ipynb #d9a6de66
 def _offsets(points: Array, count: int) -> Array | None:
     "In a stream, a constant column may start to vary. Every other reference moves into it, ready for that."
     widths = np.ptp(points, axis=0)
@@ -112,7 +112,7 @@ class DistanceMachine(BaseMachine):
         given = self._given_points()
         return training if given is None else replace(training, scaler=training.scaler.widened(given))
 
-# %% ../../nbs/models/bases.ipynb #777d8572
+# %% ../../nbs/models/bases.ipynb #35af2628
 def _best_weight_scale(groups: Groups, used: Array, seed: int) -> float:
     unit = 1 / (np.sqrt((groups.points**2).sum(axis=1).mean()) or 1.0)
     groups = replace(groups, weights=groups.weights / groups.weights.sum())

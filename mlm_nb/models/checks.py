@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['is_fitted_name', 'Checked']
 
-# %% ../../nbs/models/checks.ipynb #f4d0c792
+# %% ../../nbs/models/checks.ipynb #a1cdb2f2
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from .parameters import check_parameters, option
 from .rows import DaskRows, checked_weights, is_lazy, row_chunked
 from ..solvers.problem import Rows
 
-# %% ../../nbs/models/checks.ipynb #846ebe27
+# %% ../../nbs/models/checks.ipynb #c07d39bd
 def is_fitted_name(name: str) -> bool:
     "Is this attribute a result of fitting?"
     return name in ("_model", "_calibration", "_stream") or (name.endswith("_") and not name.startswith("_"))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ELMRegressor', 'ELMClassifier', 'RobustELMRegressor']
 
-# %% ../../nbs/models/elm.ipynb #08302f5f
+# %% ../../nbs/models/elm.ipynb #ffd26e11
 from dataclasses import dataclass
 
 from .bases import SigmoidMachine
@@ -14,19 +14,19 @@ from .robust import RobustRegressor
 from .streams import LeastSquaresMachine
 from .tasks import Classifier, Regressor
 
-# %% ../../nbs/models/elm.ipynb #070140ee
+# %% ../../nbs/models/elm.ipynb #5512d8eb
 @documented
 @dataclass(eq=False, repr=False)
 class ELMRegressor(SigmoidMachine, Regressor, LeastSquaresMachine):
     "Extreme Learning Machine for one or many real targets."
 
-# %% ../../nbs/models/elm.ipynb #39e21e22
+# %% ../../nbs/models/elm.ipynb #44f6810d
 @documented
 @dataclass(eq=False, repr=False)
 class ELMClassifier(SigmoidMachine, Classifier):
     "Extreme Learning Machine for classes."
 
-# %% ../../nbs/models/elm.ipynb #6f58b4a0
+# %% ../../nbs/models/elm.ipynb #57ae0e8a
 @documented
 @dataclass(eq=False, repr=False)
 class RobustELMRegressor(SigmoidMachine, RobustRegressor):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ranking_loss', 'LabelSets']
 
-# %% ../../nbs/models/multilabel.ipynb #e59a13d0
+# %% ../../nbs/models/multilabel.ipynb #8564fab8
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ..kernels.distances import Distances
 from ..kernels.resources import Array
 
-# %% ../../nbs/models/multilabel.ipynb #cfdb4d88
+# %% ../../nbs/models/multilabel.ipynb #885d08ff
 def ranking_loss(labels: Array, scores: Array, weights: Array) -> float:
     "The mean share of (true, false) label pairs that `scores` fails to put in order."
     ranked = np.take_along_axis(labels, np.lexsort((labels, -scores)), axis=1)

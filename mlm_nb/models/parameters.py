@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Class', 'option', 'check_parameters', 'documented', 'parameter_table']
 
-# %% ../../nbs/models/parameters.ipynb #0d1f7d24
+# %% ../../nbs/models/parameters.ipynb #5d5ae687
 import inspect
 import textwrap
 from dataclasses import dataclass, field, fields
@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-# %% ../../nbs/models/parameters.ipynb #811e8453
+# %% ../../nbs/models/parameters.ipynb #4914e666
 Class = TypeVar("Class", bound=type)
 
 _KINDS = {

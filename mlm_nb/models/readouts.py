@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Readout', 'Columns', 'Anchors', 'Classes']
 
-# %% ../../nbs/models/readouts.ipynb #17d37679
+# %% ../../nbs/models/readouts.ipynb #1273a0b9
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from ..kernels.distances import Distances
 from ..kernels.resources import Array
 from ..solvers.multilateration import AnchorFrame
 
-# %% ../../nbs/models/readouts.ipynb #02f813f7
+# %% ../../nbs/models/readouts.ipynb #5953e156
 class Readout(Protocol):
     "Targets to fitted columns (n, k), and back."
 
@@ -48,7 +48,7 @@ class Columns:
     def decode(self, fitted: Array) -> Array:
         return fitted.reshape(len(fitted), *self.scale.shape) * self.scale + self.centre
 
-# %% ../../nbs/models/readouts.ipynb #615ca8d6
+# %% ../../nbs/models/readouts.ipynb #448eeb2d
 @dataclass(frozen=True)
 class Anchors:
     "Targets as their distances to anchors, in the units of `columns`."
@@ -68,7 +68,7 @@ class Anchors:
     def decode(self, fitted: Array) -> Array:
         return self.columns.decode(self.frame(fitted))
 
-# %% ../../nbs/models/readouts.ipynb #a8c6b7fa
+# %% ../../nbs/models/readouts.ipynb #3d42fae7
 @dataclass(frozen=True)
 class Classes:
     "Class numbers as one-hot columns."

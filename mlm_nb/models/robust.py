@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RobustRegressor']
 
-# %% ../../nbs/models/robust.ipynb #13e73472
+# %% ../../nbs/models/robust.ipynb #6f8ec4ed
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +22,7 @@ from ..solvers.least_squares import Fit
 from ..solvers.problem import Rows
 from ..solvers.screening import LEAST_WEIGHT, cleaned, screen
 
-# %% ../../nbs/models/robust.ipynb #9201d6e3
+# %% ../../nbs/models/robust.ipynb #cc864f74
 @dataclass(kw_only=True, eq=False, repr=False)
 class RobustRegressor(Regressor):
     "A regressor that gives outlying targets little or no weight."

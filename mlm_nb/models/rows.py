@@ -6,7 +6,7 @@
 __all__ = ['SAMPLE_ROWS', 'SAMPLE_CELLS', 'checked_weights', 'is_lazy', 'row_chunked', 'DaskRows', 'place_of', 'draw_sample',
            'apply_in_blocks']
 
-# %% ../../nbs/models/rows.ipynb #8b907d19
+# %% ../../nbs/models/rows.ipynb #c60f2282
 import mmap
 import operator
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from ..kernels.scaling import Scaler, column_range, tame_limits
 from ..solvers.problem import Rows, dense
 from ..solvers.sample import Sample
 
-# %% ../../nbs/models/rows.ipynb #9a6a87f2
+# %% ../../nbs/models/rows.ipynb #f6c2235f
 def checked_weights(sample_weight: Any, n_rows: int) -> Array:
     "Shape (n,): non-negative, finite weights. A constant takes no memory."
     given = 1.0 if sample_weight is None else sample_weight
@@ -110,7 +110,7 @@ def place_of(source: Rows | DaskRows) -> str:
         owner = owner.base
     return "file" if isinstance(owner, mmap.mmap) else "memory"
 
-# %% ../../nbs/models/rows.ipynb #8abbabd7
+# %% ../../nbs/models/rows.ipynb #3da61c5e
 SAMPLE_ROWS, SAMPLE_CELLS = 2**16, 2**26
 
 
@@ -157,7 +157,7 @@ def draw_sample(
     map_blocks(lambda rows: np.copyto(points[rows], scaler(drawn.X[rows])), len(points), 4 * CACHE_CELLS // n_features)
     return Sample.of(points, drawn.y, drawn.weights / weights.sum(), positions, n_rows), scaler, drawn.X
 
-# %% ../../nbs/models/rows.ipynb #39e24b21
+# %% ../../nbs/models/rows.ipynb #02de28e8
 def apply_in_blocks(function: Callable[[Array], Array], X: Any, size: int) -> Any:
     "`function` of the validated or lazy rows `X`, computed `size` rows at a time."
     if not is_lazy(X):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VERSION', 'ESTIMATORS', 'PARTS', 'save', 'load']
 
-# %% ../../nbs/models/saving.ipynb #63907070
+# %% ../../nbs/models/saving.ipynb #0d31af87
 import json
 import os
 import zipfile
@@ -34,7 +34,7 @@ from ..solvers.direct import Sums, Triangle
 from ..solvers.multilateration import AnchorFrame
 from ..solvers.problem import Rows
 
-# %% ../../nbs/models/saving.ipynb #afc745f7
+# %% ../../nbs/models/saving.ipynb #51a72a46
 VERSION = 1
 ESTIMATORS = {
     cls.__name__: cls
@@ -93,7 +93,7 @@ def _decode(value: Any, archive: Any) -> Any:
             return archive[name]
     return value
 
-# %% ../../nbs/models/saving.ipynb #7cd9f839
+# %% ../../nbs/models/saving.ipynb #dfcc3103
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     "Write a fitted estimator of this library, or an unfinished stream, to exactly `path`."
     if ESTIMATORS.get(type(model).__name__) is not type(model):

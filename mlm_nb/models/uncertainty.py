@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['softmax_sharpness', 'sigmoid_sharpness', 'Intervals']
 
-# %% ../../nbs/models/uncertainty.ipynb #eebab374
+# %% ../../nbs/models/uncertainty.ipynb #08c74f4e
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from scipy.special import expit, softmax
 from ..kernels.distances import Distances
 from ..kernels.resources import Array
 
-# %% ../../nbs/models/uncertainty.ipynb #58f2f963
+# %% ../../nbs/models/uncertainty.ipynb #d5b7c7e3
 def softmax_sharpness(scores: Array, classes: Array, weights: Array, n_groups: int) -> float:
     "The beta under which softmax(beta * `scores`) makes the `classes` most likely."
     seen = (n_groups * scores[np.arange(len(scores)), classes] + scores.mean(axis=1)) / (n_groups + 1)
@@ -32,7 +32,7 @@ def sigmoid_sharpness(margins: Array, labels: Array, weights: Array) -> float:
     "For many labels: the beta under which sigmoid(beta * `margins`) makes the `labels` most likely."
     return _root(lambda beta: weights @ ((expit(beta * margins) - labels) * margins).sum(axis=1), 30)
 
-# %% ../../nbs/models/uncertainty.ipynb #4468700f
+# %% ../../nbs/models/uncertainty.ipynb #cc9fd1dd
 @dataclass(frozen=True)
 class Intervals:
     "Half-widths from held-out errors."

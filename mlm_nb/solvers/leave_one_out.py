@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['HeldOut', 'Best', 'walk_downhill']
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #25ea1272
+# %% ../../nbs/solvers/leave_one_out.ipynb #b86c70a2
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic
@@ -15,7 +15,7 @@ import numpy as np
 from ..kernels.resources import Array, T
 from .problem import Groups
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #e551f891
+# %% ../../nbs/solvers/leave_one_out.ipynb #62b591da
 @dataclass(frozen=True)
 class HeldOut:
     "Predictions for groups from fits that did not see them."
@@ -32,7 +32,7 @@ class HeldOut:
         losses = groups.weights * np.einsum("ij,ij->i", errors, errors) + groups.scatter / left**2
         return cls(groups.targets - errors, losses, slack)
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #33b0d135
+# %% ../../nbs/solvers/leave_one_out.ipynb #1a4b3d97
 @dataclass(frozen=True)
 class Best(Generic[T]):
     "The grid step at which a walk ended, and what was found there."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AnchorFrame', 'multilaterate']
 
-# %% ../../nbs/solvers/multilateration.ipynb #9791c37d
+# %% ../../nbs/solvers/multilateration.ipynb #85fb2f5a
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from ..kernels.resources import CACHE_CELLS, Array, map_blocks
 
-# %% ../../nbs/solvers/multilateration.ipynb #bb74d94b
+# %% ../../nbs/solvers/multilateration.ipynb #693e5f41
 def _global_minimum(b: Array, mean_c: Array, variances: Array) -> Array:
     "Shape (n, r): the minimum of J in the eigenbasis of S, whose eigenvalues `variances` fall."
     gaps, e = 2 * (variances - variances[-1]), (mean_c + 2 * variances[-1])[:, None]
@@ -31,7 +31,7 @@ def _global_minimum(b: Array, mean_c: Array, variances: Array) -> Array:
             break
     return b / (s + gaps)
 
-# %% ../../nbs/solvers/multilateration.ipynb #da8df4ca
+# %% ../../nbs/solvers/multilateration.ipynb #98f6502c
 @dataclass(frozen=True)
 class AnchorFrame:
     "Anchors in the principal axes of their affine hull. Call it on distances (n, K) to get outputs (n, q)."

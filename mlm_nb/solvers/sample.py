@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sample']
 
-# %% ../../nbs/solvers/sample.ipynb #e88a770e
+# %% ../../nbs/solvers/sample.ipynb #84b10e66
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ from ..kernels.resources import BLOCK_CELLS, Array, row_blocks
 from .metric import stretch
 from .problem import Groups, evenly
 
-# %% ../../nbs/solvers/sample.ipynb #619cf008
+# %% ../../nbs/solvers/sample.ipynb #4d45aad4
 def _are_levels(points: Array, y: Array, first: Array, member: Array) -> bool:
     "Are the distinct `points` levels that were measured again and again, rather than rows that were copied?"
     count = len(points)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SCREEN_ROWS', 'LEAST_WEIGHT', 'cleaned', 'screen']
 
-# %% ../../nbs/solvers/screening.ipynb #bed0c45d
+# %% ../../nbs/solvers/screening.ipynb #d52c4b81
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,7 +26,7 @@ from mlm_nb.solvers.irls import (
 from .problem import Groups, Solution, evenly
 from .spline import fit_spline, tune_spline
 
-# %% ../../nbs/solvers/screening.ipynb #16a2f96b
+# %% ../../nbs/solvers/screening.ipynb #1cac0789
 SCREEN_ROWS = 1500
 LEAST_WEIGHT = 1e-8  # keeps a rejected row in the system, where it changes nothing
 
@@ -90,7 +90,7 @@ class _Level:
             *(smoother.fit(earlier, cell_weights, stiff) if stiff > solution.alpha else (solution, tuned)),
         )
 
-# %% ../../nbs/solvers/screening.ipynb #1cac0789
+# %% ../../nbs/solvers/screening.ipynb #cd37f4a2
 def _descend(smoother: _Smoother, max_levels: int, verbose: bool) -> list[_Level]:
     "Fits at ever smaller sigma. Targets are in units of their spread."
     targets, weights = smoother.targets, smoother.weights
@@ -120,6 +120,13 @@ def _most_lenient(levels: list[_Level], smoother: _Smoother) -> _Level:
     return levels[int(np.argmax(tied & (typical <= 2 * typical[best] + 1e-9)))]
 
 
+def _outlying(errors: Array, weights: Array) -> Array:
+    "Cells that lose 70% of their bisquare weight, unless they lie in the ordinary tail of the kept residuals."
+    kept = np.where(errors <= OUTLYING, errors, 0)
+    upper_quartile = typical_size(np.where(kept > typical_size(kept, weights), kept, 0), weights)
+    return errors > np.clip(3.2 * upper_quartile, 3.15, 2 * OUTLYING)  # 3.7 standard deviations, for normal errors
+
+
 def _predict(basis: Distances, solution: Solution, points: Array) -> tuple[Array, Array]:
     "The fit at `points`, and their distances to the nearest reference."
     blocks = (basis(points[rows]) for rows in row_blocks(len(points), basis.block_rows()))
@@ -128,7 +135,7 @@ def _predict(basis: Distances, solution: Solution, points: Array) -> tuple[Array
     )
     return found[:, :-1], found[:, -1]
 
-# %% ../../nbs/solvers/screening.ipynb #cd37f4a2
+# %% ../../nbs/solvers/screening.ipynb #e64c1dcc
 @borrowed_threads()
 def screen(
     groups: Groups,
@@ -170,8 +177,6 @@ def screen(
     predictions, nearest[chosen] = predictions[member], smoother.nearest
     predictions[inside] = held_out
     errors = np.abs(standard - predictions) / smoother.difficulty(nearest, solution.alpha)[member] / level.sigma
-    # A strict level may suit the fit, yet a residual in the ordinary tail is no outlier.
-    limit = np.maximum(OUTLYING, 6 * typical_size(np.where(errors <= OUTLYING, errors, 0), weights) / NORMAL_MEDIAN)
     return Verdict(
-        robust_weights(errors, loss), errors > np.minimum(limit, 2 * OUTLYING), min(n_iter, max_iter)
+        robust_weights(errors, loss), _outlying(errors, weights), min(n_iter, max_iter)
     ), centre + spread * predictions

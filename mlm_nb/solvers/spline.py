@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Spline', 'fit_spline', 'tune_spline']
 
-# %% ../../nbs/solvers/spline.ipynb #1499d4e1
+# %% ../../nbs/solvers/spline.ipynb #f0d7fc9d
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from .cholesky import Cholesky
 from .leave_one_out import Best, HeldOut, walk_downhill
 from .problem import Groups, Solution
 
-# %% ../../nbs/solvers/spline.ipynb #22d0550c
+# %% ../../nbs/solvers/spline.ipynb #7419e222
 @dataclass(frozen=True)
 class Spline:
     "The factored system M - D of some points."
@@ -77,7 +77,7 @@ class Spline:
         slack = self.diagonal[tail] * (inverse - u[tail] ** 2 / u.sum())
         return HeldOut.of(groups[tail], self.diagonal[tail, None] * c[tail], slack)
 
-# %% ../../nbs/solvers/spline.ipynb #3835f0f4
+# %% ../../nbs/solvers/spline.ipynb #482e079c
 def fit_spline(
     groups: Groups, alpha: float, probe: Array, distances: Array | None = None, verbose: bool = False
 ) -> tuple[Solution, HeldOut]:
