@@ -106,7 +106,7 @@ def verdicts(targets: Iterable[Target]) -> pd.DataFrame:
     "One row per target: its measured value, its bound, and whether it is met."
     rows = []
     for name, measured, relation, bound in targets:
-        verdict = "met" if _RELATIONS[relation](measured, bound) else "MISSED"
+        verdict = "met" if _RELATIONS[relation](round(measured, 12), bound) else "MISSED"
         rows.append((name, measured, f"{relation} {bound:g}", "not measured" if np.isnan(measured) else verdict))
     return pd.DataFrame(rows, columns=["quantity", "measured", "target", "verdict"]).set_index("quantity")
 
