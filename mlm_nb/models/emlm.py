@@ -27,6 +27,12 @@ from ..solvers.metric import learn_metric, stretch
 from ..solvers.problem import evenly
 
 # %% ../../nbs/models/emlm.ipynb #664decd0
+def _is_flat(points: Array) -> bool:
+    "Do three directions hold 99% of the variance?"
+    variances = np.linalg.svd(points - points.mean(axis=0), compute_uv=False) ** 2
+    return bool(variances[:3].sum() >= 0.99 * variances.sum())
+
+
 def _scaled_gradient(model: Model, X: Array) -> Array:
     "Shape (n, k, d): the gradient of the fitted columns by the scaled inputs."
     assert isinstance(model.basis, Distances)
@@ -64,10 +70,11 @@ class ExtremeMachine(DistanceMachine):
         if sample.complete and len(sample) <= 4096:
             return len(sample), None
         pilot = sample.groups(evenly(len(sample), PILOT_ROWS), training.coding.encode)
-        solution, held_out = run_pilot(replace(pilot, points=stretch(pilot.points, training.learned.metric)))
+        points = stretch(pilot.points, training.learned.metric)
+        solution, held_out = run_pilot(replace(pilot, points=points))
         growth = (sample.n_distinct() / len(pilot)) ** (self.n_features_in_ / (self.n_features_in_ + 1))
         wanted = max(3 * (1 - held_out.slack).sum() * growth, 2048)
-        budget = 4096 if self.n_features_in_ <= 3 else 16384
+        budget = 4096 if self.n_features_in_ <= 3 or (len(sample) > 16384 and _is_flat(points)) else 16384
         if sample.complete and len(sample) <= min(2 * wanted, budget):
             return len(sample), solution.alpha
         affordable = 2**30 / n_rows if place_of(training.source) == "memory" else min(np.sqrt(2**40 / n_rows), 4096)
