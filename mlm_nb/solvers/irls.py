@@ -8,6 +8,7 @@ __all__ = ['BISQUARE', 'HUBER', 'NORMAL_MEDIAN', 'OUTLYING', 'robust_weights', '
 
 # %% ../../nbs/solvers/irls.ipynb #82dc9113
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,34 +49,58 @@ def typical_size(columns: Array, weights: Array) -> Array:
     return np.array([weighted_median(np.abs(c[c != 0]), weights[c != 0]) if c.any() else 1.0 for c in columns.T])
 
 # %% ../../nbs/solvers/irls.ipynb #60644ca9
-def _preconditioner(design: Array, rejection: Array) -> Array:
+def _product(rows: Array, matrix: Array) -> Array:
+    return rows @ matrix if len(rows) > 3 else (rows[:, None] @ matrix)[:, 0]  # BLAS would repack all of `matrix`
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return (left[:, None] @ right[:, :, None])[:, 0]
+
+
+def _preconditioner(Q: Array, omega: Array) -> Array:
     "The inverse of the normal matrix under the columns' mean weights."
-    rejected = design * np.sqrt(rejection.mean(axis=0))[:, None]
-    return np.linalg.inv(np.float32(1.01) * np.eye(design.shape[1], dtype=np.float32) - rejected.T @ rejected)
+    weighted = Q * np.sqrt(omega.mean(axis=0))[:, None]
+    return np.linalg.inv(weighted.T @ weighted + 0.01 * np.eye(Q.shape[1], dtype=Q.dtype))
 
 
-def _correction(design: Array, rejection: Array, inverse: Array, gradient: Array) -> Array:
-    "Shape (K, r): roughly solves the weighted normal equations for `gradient`, one system per row."
-    size = np.abs(gradient).max(axis=1, keepdims=True, initial=1e-300)
-    residual = (gradient / size).astype(np.float32)
-    direction, found = residual @ inverse, np.zeros_like(residual)
-    energy = np.einsum("ij,ij->i", residual, direction)
-    goal = 1e-4 * energy
+def _correct(Q: Array, inverse: Array, omega: Array, residuals: Array, x: Array, moved: Array) -> None:
+    "Turn the last corrections `x` (K, r), and `moved` = x Qᵀ, into the next. `residuals` are in units of sigma."
+
+    def length(slope: Array, direction: Array, image: Array, weighted: Array) -> Array:
+        # Damped, as rejected rows can make the system singular.
+        return slope / (_dot(weighted, image) + 1e-5 * _dot(direction, direction) + 1e-30)
+
+    weighted = omega * moved
+    slope = _dot(weighted, residuals)
+    step = length(slope, x, moved, weighted)
+    x *= step
+    moved *= step
+    gradient = _product(np.multiply(residuals - moved, omega, out=weighted), Q)
+    direction = gradient @ inverse
+    energy = _dot(gradient, direction)
+    whole = energy + step * slope
+    goal = np.maximum(1e-4 * whole, np.minimum(0.03 * whole, 1e-6))
+    unsolved: slice | Array = slice(None)
     for _ in range(25):
-        image = direction @ design.T
-        image *= rejection
-        image = np.float32(1.0001) * direction - image @ design  # damped, as rejected rows can make the system singular
-        step = (energy > goal) * energy / np.maximum(np.einsum("ij,ij->i", direction, image), 1e-30)
-        found += step[:, None] * direction
-        residual -= step[:, None] * image
-        descent = residual @ inverse
-        previous, energy = energy, np.einsum("ij,ij->i", residual, descent)
-        if (energy <= goal).all():
-            break
-        direction = descent + (energy / np.maximum(previous, 1e-30))[:, None] * direction
-    return found * size
+        image = _product(direction, Q.T)
+        weighted = omega * image
+        step = length(energy, direction, image, weighted)
+        x[unsolved] += step * direction
+        moved[unsolved] += np.multiply(image, step, out=image)
+        gaining = np.flatnonzero(step * energy > goal)
+        if not len(gaining):
+            return
+        if len(gaining) < len(goal):
+            unsolved = np.arange(len(x))[unsolved][gaining]
+            omega, weighted, gradient, direction, energy, step, goal = (
+                part[gaining] for part in (omega, weighted, gradient, direction, energy, step, goal)
+            )
+        gradient -= step * _product(weighted, Q)
+        descent = gradient @ inverse
+        previous, energy = energy, _dot(gradient, descent)
+        direction = descent + energy / previous * direction
 
-
+# %% ../../nbs/solvers/irls.ipynb #91e6c95f
 @dataclass(frozen=True)
 class Verdict:
     "What a robust fit made of each target cell."
@@ -90,53 +115,77 @@ def warn_unconverged(max_iter: int) -> None:
     message = f"The robust weights had not settled after max_iter={max_iter} iterations. Raise max_iter or tol."
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-# %% ../../nbs/solvers/irls.ipynb #91e6c95f
+
+def _reweight(
+    exact: Array, Q: Array, targets: Array, weights: Array, loss: str, steps: Iterable[int], tol: float
+) -> tuple[Array, Array, int, bool]:
+    "For `targets` (K, rows of Q): coordinates, last errors in sigmas, iterations, and whether all columns settled."
+    n_rows, root = len(weights), np.sqrt(weights)
+    per_root = np.pad(1 / root, (0, len(Q) - n_rows))  # the penalty's rows have no error
+
+    def sigma_of(errors: Array) -> Array:
+        return weighted_median(errors[:, :n_rows], weights)[:, None] / NORMAL_MEDIAN
+
+    floor = 1e-9 * sigma_of(np.abs(targets) * per_root)
+    mostly_zero = floor[:, 0] == 0
+    floor[mostly_zero, 0] = 1e-9 * typical_size((targets[mostly_zero, :n_rows] / root).T, weights)
+    coordinates, last_errors = targets @ exact, np.empty(targets.shape, Q.dtype)
+    active, omega, x = np.arange(len(targets)), np.ones_like(last_errors), np.zeros(coordinates.shape, Q.dtype)
+    sigma, unit, rough_per_root = np.zeros_like(floor), np.ones_like(floor), per_root.astype(Q.dtype)
+    for step in steps:
+        if (sigma < 0.03 * unit).any():
+            residuals = targets[active] - coordinates[active] @ exact.T
+            unit = np.maximum(sigma_of(np.abs(residuals) * per_root), floor[active])
+            residuals = np.clip(residuals / unit, -1e12, 1e12).astype(Q.dtype)
+            x[:], moved = 0, np.zeros_like(residuals)
+        errors = np.abs(residuals)
+        errors *= rough_per_root
+        previous, sigma = sigma, np.maximum(sigma_of(errors) * unit, floor[active])
+        errors *= (unit / sigma).astype(Q.dtype)
+        change, omega = omega, robust_weights(errors, loss)
+        change -= omega
+        moving = (np.abs(change, out=change).max(axis=1) > tol) | (np.abs(previous / sigma - 1)[:, 0] > 10 * tol)
+        if step in (0, 1, 3, 7) or step % 16 == 0:
+            inverse = _preconditioner(Q, omega)
+        _correct(Q, inverse, omega, residuals, x, moved)
+        residuals -= moved
+        coordinates[active] += unit * x
+        last_errors[active] = errors
+        if not moving.all():
+            active, residuals, omega, x, moved, sigma, unit = (
+                part[moving] for part in (active, residuals, omega, x, moved, sigma, unit)
+            )
+            if not len(active):
+                break
+    return coordinates, last_errors[:, :n_rows], step + 1, not len(active)
+
+# %% ../../nbs/solvers/irls.ipynb #a4b41204
 def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: float) -> tuple[Solution, Verdict]:
     "The M-estimate for each target column of `problem`, whose rows are in memory with positive weights."
     assert isinstance(problem.source, Rows)
     basis, sides = problem.block(problem.source[:])
-    weights, root, n_free = problem.source.weights, sides[:, 0], int(problem.shift is not None)
+    weights, n_free = problem.source.weights, int(problem.shift is not None)
     design = np.c_[sides[:, :n_free], problem.penalty.reduce(basis)]
     if alpha:
         design = np.r_[design, np.pad(np.sqrt(alpha) * problem.penalty.root(), ((0, 0), (n_free, 0)))]
     with borrowed_threads():
-        left, values, right = ranked_svd(design)
-    Q, targets = left[: len(root)], np.ascontiguousarray(sides[:, 1:].T)
-    single, floor = Q.astype(np.float32), 1e-9 * typical_size(sides[:, 1:] / sides[:, :1], weights)
-    coordinates, sigma, omega = (
-        np.zeros((len(targets), len(values))),
-        np.full(len(targets), np.inf),
-        np.ones_like(targets),
+        exact, values, right = ranked_svd(design)
+    Q, targets = exact.astype(np.float32 if tol >= 1e-5 else float), np.zeros((sides.shape[1] - 1, len(design)))
+    targets[:, : len(sides)] = sides[:, 1:].T
+
+    def reweight(columns: slice) -> tuple[Array, Array, int, bool]:
+        steps = progress(range(max_iter), "Reweighting", problem.verbose and columns.start == 0)
+        return _reweight(exact, Q, targets[columns], weights, loss, steps, tol)
+
+    # On small arrays, threads would only wait for the interpreter's lock.
+    n_blocks = 1 if targets.size < 2**19 else 2 * -(-len(targets) // 256)
+    coordinates, errors, n_iter, settled = zip(
+        *map_blocks(reweight, len(targets), -(-len(targets) // n_blocks)), strict=True
     )
-    outlying, iterations = np.zeros(targets.shape, bool), np.zeros(len(targets), int)
-
-    def reweight(columns: slice) -> bool:
-        active = np.arange(len(targets))[columns]
-        coordinates[active] = targets[active] @ Q
-        for step in progress(range(max_iter), "Reweighting", problem.verbose and columns.start == 0):
-            fitted = coordinates[active] @ Q.T
-            residuals = targets[active] - fitted
-            errors = np.abs(residuals) / root
-            scale = np.maximum(weighted_median(errors, weights) / NORMAL_MEDIAN, floor[active])
-            errors *= 1 / scale[:, None]
-            new = robust_weights(errors, loss)
-            moving = (np.abs(new - omega[active]).max(axis=1) > tol) | (np.abs(sigma[active] / scale - 1) > 10 * tol)
-            omega[active], sigma[active], outlying[active] = new, scale, errors > OUTLYING
-            iterations[active] += 1
-            gradient = (fitted + new * residuals) @ Q - coordinates[active]
-            rejection = np.subtract(1, new, dtype=np.float32)
-            if step in (0, 2, 5) or step % 10 == 0:
-                inverse = _preconditioner(single, rejection)
-            coordinates[active] += _correction(single, rejection, inverse, gradient)
-            active = active[moving]
-            if not len(active):
-                return True
-        return False
-
-    share = len(targets) if Q.size * len(targets) < 2**21 else -(-len(targets) // (2 * -(-len(targets) // 128)))
-    if not all(map_blocks(reweight, len(targets), share)):
+    if not all(settled):
         warn_unconverged(max_iter)
-    free = right.T @ (coordinates / values).T
+    free, standardised = right.T @ (np.concatenate(coordinates) / values).T, np.concatenate(errors, dtype=float).T
     coef = problem.penalty.expand(free[n_free:])
     intercept = np.zeros(len(targets)) if problem.shift is None else free[0] - problem.shift @ coef
-    return Solution(coef, intercept, alpha), Verdict(omega.T, outlying.T, int(iterations.max()))
+    verdict = Verdict(robust_weights(standardised, loss), standardised > OUTLYING, max(n_iter))
+    return Solution(coef, intercept, alpha), verdict
