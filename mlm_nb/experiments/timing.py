@@ -73,7 +73,7 @@ def interleave(
     contenders: Mapping[str, Callable[[], Any]],  # The work to compare, by name
     rounds: int = 5,  # The most runs of one contender
     budget: float = 3.0,  # Seconds after which a contender starts no further run
-    pause: float = 0.05,  # Seconds of rest before each run
+    pause: float = 0.15,  # Seconds of rest before each run, in which idle BLAS threads stop spinning
 ) -> dict[str, Measurement]:  # Median time, largest peak and first result of each
     "Time the contenders in turns."
     runs: dict[str, list[Measurement]] = {name: [] for name in contenders}

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Array', 'T', 'CACHE_CELLS', 'BLOCK_CELLS', 'row_blocks', 'borrowed_threads', 'returned_threads', 'map_blocks',
-           'skinny_product', 'require_memory', 'progress']
+           'padded', 'skinny_product', 'require_memory', 'progress']
 
 # %% ../../nbs/kernels/resources.ipynb #48fd5c66
 import threading
@@ -17,7 +17,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller below finds it)
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from threadpoolctl import ThreadpoolController
 
 # %% ../../nbs/kernels/resources.ipynb #2b3f1237
@@ -77,13 +77,19 @@ def map_blocks(work: Callable[[slice], T], n_rows: int, size: int) -> list[T]:
             return [result for run in pool.map(lambda run: [work(rows) for rows in run], runs) for result in run]
 
 # %% ../../nbs/kernels/resources.ipynb #a2b7a140
+def padded(rows: Array, dtype: DTypeLike) -> Array:
+    "`rows` as `dtype`, followed by as many rows of zeros as make a product faster."
+    if len(rows) <= 2 or len(rows) % 8 == 0:
+        return np.ascontiguousarray(rows, dtype)
+    longer = np.zeros((len(rows) + -len(rows) % 8, rows.shape[1]), dtype)
+    longer[: len(rows)] = rows
+    return longer
+
+
 def skinny_product(rows: Array, matrix: Array) -> Array:
     "`rows @ matrix` for a few `rows`, at the precision of `matrix`."
-    if len(rows) <= 2:
-        return np.array([row @ matrix for row in np.ascontiguousarray(rows, matrix.dtype)])
-    padded = np.zeros((len(rows) + -len(rows) % 8, rows.shape[1]), matrix.dtype)
-    padded[: len(rows)] = rows
-    return (padded @ matrix)[: len(rows)]
+    left = padded(rows, matrix.dtype)
+    return (left[:, None] @ matrix)[:, 0] if len(rows) <= 2 else (left @ matrix)[: len(rows)]
 
 # %% ../../nbs/kernels/resources.ipynb #5fd97485
 def require_memory(n_bytes: float, purpose: str, remedy: str) -> None:

@@ -27,9 +27,9 @@ class Sigmoids(Basis):
         return cls(scale * weights)
 
     def __call__(self, points: Array, out: Array | None = None) -> Array:
-        left = np.full((len(points), self.operand.shape[1]), -1.0)
+        left = np.full((len(points), self.operand.shape[1]), -1.0, self.operand.dtype)
         np.negative(points, out=left[:, 1:])
-        values = np.matmul(left, self.operand.T, out=out)
+        values = np.matmul(left, self.operand.T, out=out if out is not None and out.dtype == left.dtype else None)
         with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer
             np.exp(values, out=values)
         values += 1

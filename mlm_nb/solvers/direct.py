@@ -154,12 +154,12 @@ class Normal:
 
     def __init__(self, problem: Problem, sums: Sums) -> None:
         self.problem, self.weight, self.penalty = problem, sums.weight(), problem.penalty.matrix()
-        gram, cross = sums.gram / self.weight, sums.cross[:, 1:] / self.weight
+        gram, cross = sums.gram, sums.cross[:, 1:] / self.weight  # `factor` divides the Gram matrix as it copies it
         self.means = _means(problem, sums.cross[:, 0] / self.weight, sums.totals[1:] / self.weight)
-        self.sizes = np.sqrt(gram.diagonal())
+        self.sizes = np.sqrt(gram.diagonal() / self.weight)
         if problem.shift is not None:
             mean = sums.cross[:, 0] / self.weight
-            gram = blas.dsyr(-1.0, mean, a=gram, lower=True, overwrite_a=True)
+            gram = blas.dsyr(-self.weight, mean, a=gram, lower=True)
             cross -= np.outer(mean, self.means[1])
         if problem.penalty.smooth:
             first = gram[1:, 0] - gram[0, 0] / 2
@@ -168,7 +168,7 @@ class Normal:
 
     def factor(self, alpha: float) -> Factored:
         "Raises `LinAlgError` if the equations are singular to working precision."
-        lower = np.array(self.gram, order="F")
+        lower = np.divide(self.gram, self.weight, order="F")
         if self.penalty.ndim == 1:
             lower[np.diag_indices_from(lower)] += alpha * self.penalty
         else:

@@ -6,16 +6,18 @@
 __all__ = ['TOLERANCE', 'MAX_STEPS', 'Operator', 'conjugate_gradients', 'Design', 'solve_iterative']
 
 # %% ../../nbs/solvers/iterative.ipynb #87ad2cc4
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import DTypeLike
+from scipy.linalg import blas
 
 from ..kernels.distances import Distances
-from ..kernels.resources import Array, borrowed_threads, map_blocks, progress, skinny_product
-from .direct import Normal, Sums
+from ..kernels.resources import Array, borrowed_threads, map_blocks, padded, progress, row_blocks, skinny_product
+from .direct import Factored, Normal, Sums, ranked_svd
 from .problem import Problem, Rows, Solution, dense, evenly
 from .spline import Spline
 
@@ -29,13 +31,14 @@ def conjugate_gradients(
     residual_at: Callable[[Array | None], Array],  # x to the true residual; None stands for 0
     precondition: Operator,
     goal: Array,  # (k,)
+    nearly_exact: bool = False,  # M is so close to A that the first steps need no line search
     verbose: bool = False,
 ) -> Array | None:
     "x whose true residual has rᵀM⁻¹r ≤ `goal` in every column; None if that is not reached."
     residual = residual_at(None)
     x, checks, fresh, excess = np.zeros_like(residual), 0, True, []
     directions = images = residual[:, :0]  # A-orthonormal, and A times them
-    for _ in progress(range(MAX_STEPS), "Iterating", verbose):
+    for count in progress(range(MAX_STEPS), "Iterating", verbose):
         descent = precondition(residual)
         energy = np.einsum("ij,ij->j", residual, descent)
         excess.append((energy / goal).max())
@@ -48,6 +51,9 @@ def conjugate_gradients(
             residual, fresh, checks = residual_at(x), True, checks + 1
             excess.clear()
             directions = images = residual[:, :0]
+            continue
+        if nearly_exact and count < 2:  # a full step and its check take one pass together
+            residual = residual_at(x := x + descent)
             continue
         unmet = energy > 1e-2 * goal
         new = descent[:, unmet] / np.sqrt(energy[unmet])
@@ -65,60 +71,111 @@ def conjugate_gradients(
     return None
 
 # %% ../../nbs/solvers/iterative.ipynb #5ed7890b
+def _shared_part(values: Array, rank: int) -> tuple[Array, Array]:
+    "From some rows of H: the map from its first centred columns to Z less its column of ones, and B."
+    centre = values.mean(axis=0) if rank else np.median(values, axis=0)  # the mean keeps Z's columns orthogonal
+    left, sizes, right = ranked_svd((values - centre)[:, : 3 * rank])
+    return right[:rank].T / sizes[:rank], np.vstack([centre, left[:, :rank].T @ (values - centre)])
+
+
 @dataclass(frozen=True)
 class Design:
     "The basis at the rows of a problem, stored or not."
 
     problem: Problem
     rows: Rows
-    stored: Array | None  # (n, m), less `mean`, which saves float32 a digit
-    mean: Array  # (m,)
+    stored: Array | None  # (n, m + r): E, then Z
+    lift: Array  # (r, m), B
 
     @classmethod
-    def of(cls, problem: Problem, dtype: DTypeLike | None) -> "Design":
+    def of(cls, problem: Problem, dtype: DTypeLike | None, rank: int = 0) -> "Design":
         "Store the basis as `dtype`, or with None not at all."
         rows, basis = problem.source, problem.basis
         assert isinstance(rows, Rows)
-        design = cls(problem, replace(rows, weights=rows.weights / rows.weights.sum()), None, np.zeros(len(basis)))
+        rows = replace(rows, weights=rows.weights / rows.weights.sum())
+        design = cls(problem, rows, None, np.zeros((1, len(basis))))
         if dtype is None:
             return design
-        mean, stored = (
-            np.median(design.values(evenly(len(rows), 15)), axis=0).astype(dtype),
-            np.empty((len(rows), len(basis)), dtype),
-        )
+        positive = np.flatnonzero(rows.weights)
+        with borrowed_threads():
+            components, lift = _shared_part(design.values(positive[evenly(len(positive), 15 + 8 * rank)]), rank)
         if basis.operand.shape[1] > 64:
             basis = replace(basis, operand=basis.operand.astype(dtype))
+        lift = lift.astype(basis.operand.dtype)
+        stored = np.empty((len(rows), len(basis) + len(lift)), dtype)
 
         def fill(part: slice) -> None:
-            values = basis(problem.embed(dense(rows.X[part])), stored[part])
-            np.copyto(stored[part], np.subtract(values, mean.astype(values.dtype), out=values))
+            rest, shared = stored[part, : len(basis)], stored[part, len(basis) :]
+            values = basis(problem.embed(dense(rows.X[part])), rest)
+            shared[:, 0], shared[:, 1:] = 1, (values[:, : len(components)] - lift[0, : len(components)]) @ components
+            np.subtract(values, shared @ lift if rank else lift, out=rest)
 
-        map_blocks(fill, len(rows), basis.block_rows())
-        return replace(design, stored=stored, mean=mean.astype(float))
+        map_blocks(fill, len(rows), basis.block_rows(len(lift) // 2))
+        return replace(design, stored=stored, lift=lift.astype(float))
 
     def values(self, which: slice | Array) -> Array:
         "Rows of the basis, computed in float64."
         return self.problem.basis(self.problem.embed(dense(self.rows.X[which])))
 
-    def pull(self, x: Array | None, weights: Array, on_targets: bool) -> tuple[Array, Array | None]:
-        "[H, 1]ᵀ S f for the fit f of `x`, or `on_targets` for y - f. Also H w, if H is stored."
+    def parts(self, which: slice | Array) -> tuple[Array, Array]:
+        "Rows of E and Z."
+        if self.stored is None:
+            return (values := self.values(which)), np.ones((len(values), 1))
+        block, size = self.stored[which], len(self.problem.basis)
+        return block[:, :size], block[:, size:]
 
-        def product(values: Array, rows: slice) -> tuple[Array, Array]:
-            linear = np.zeros(()) if x is None else skinny_product(x[:-1].T, values.T).T + self.mean @ x[:-1]
-            f = linear if x is None else linear + x[-1]
+    def pull(self, x: Array | None, weights: Array, on_targets: bool, kept: Array) -> tuple[Array, Array]:
+        "[H, 1]ᵀ S f for the fit f of `x`, or `on_targets` for y - f. Also H w in the sorted rows `kept`."
+        n_rows, size, stored = len(weights), len(self.problem.basis), self.stored
+        block_rows = self.problem.basis.block_rows() if stored is None else max(2**21 // size, 256)
+        if x is not None:
+            coef, lifted = padded(x[:-1].T, float if stored is None else stored.dtype), self.lift @ x[:-1]
+        linear = np.zeros((len(kept), 0 if x is None else x.shape[1]))
+
+        def product(rows: slice) -> tuple[Array, Array]:
+            "Both products with a block, the second while it is still in the cache."
+            (values, shared), f = self.parts(rows), np.zeros(())
+            if x is not None:
+                f = skinny_product(coef, values.T)[: x.shape[1]].T + shared @ lifted
+                inside = slice(*np.searchsorted(kept, [rows.start, rows.stop]))
+                linear[inside] = f[kept[inside] - rows.start]
+                f += x[-1]
             f = (self.problem.encode(self.rows.y[rows]) - f if on_targets else f) * weights[rows, None]
-            total = f.sum(axis=0)
-            return np.vstack([skinny_product(f.T, values).T + np.outer(self.mean, total), total]), linear
+            return skinny_product(f.T, values), f.T @ shared
 
-        if self.stored is not None:
-            return product(self.stored, slice(None))
-        size = self.problem.basis.block_rows()
+        def summed(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
+            return reduce(lambda a, b: (np.add(a[0], b[0], out=a[0]), a[1] + b[1]), parts)
 
-        def summed(run: slice) -> Array:
-            parts = (slice(start, min(start + size, run.stop)) for start in range(run.start, run.stop, size))
-            return reduce(np.add, (product(self.values(rows), rows)[0] for rows in parts))
+        def run(rows: slice) -> tuple[Array, Array]:
+            starts = range(rows.start, rows.stop, block_rows)
+            return summed(product(slice(start, min(start + block_rows, rows.stop))) for start in starts)
 
-        return reduce(np.add, map_blocks(summed, len(weights), max(size, len(weights) // 64))), None
+        # BLAS's idle threads spin for a while after the preconditioner's products, so a short pass is left to them.
+        n_runs = 1 if stored is not None and stored.size < 2**27 else 16
+        by_rest, by_shared = summed(map_blocks(run, n_rows, max(-(-n_rows // n_runs), block_rows)))
+        return np.vstack([(by_rest + by_shared @ self.lift).T, by_shared[:, 0]]), linear
+
+    def sums(self, chosen: Array) -> tuple[Sums, Array]:
+        "The sums of the stored rows `chosen`, without targets, and the size of each column of E in them."
+        stored, weights, size, lift = self.stored, self.rows.weights, len(self.problem.basis), self.lift.copy()
+        assert stored is not None
+        lift[0] -= 0 if self.problem.shift is None else self.problem.shift
+        uniform = len(chosen) == len(weights) and weights.min() == weights.max()
+
+        def gram(part: slice) -> Array:
+            block = stored[part] if uniform else stored[chosen[part]]
+            if not uniform:
+                block *= np.sqrt(weights[chosen[part], None] / weights.max()).astype(block.dtype)
+            return block.T @ block
+
+        # Blocks are added in float64, so that rounding does not grow with the rows.
+        grams = map(gram, row_blocks(len(chosen), 16384 if uniform else 4096))
+        whole, unit = reduce(partial(np.add, dtype=float), grams).T, weights.max()
+        mixed, own = np.split(unit * whole[:, size:].astype(float), [size])
+        with borrowed_threads():
+            total = blas.dsyr2k(1.0, mixed + lift.T @ own / 2, lift.T, unit, whole[:size, :size], lower=True)
+        sizes = np.sqrt(whole.diagonal()[:size] / whole[size, size]).astype(stored.dtype)
+        return Sums(total, mixed[:, :1] + lift.T @ own[:, :1], own[0, :1]), sizes
 
 # %% ../../nbs/solvers/iterative.ipynb #4e2e84d6
 def _by_references(design: Design, alpha: float, references: Array) -> tuple[Operator, float]:
@@ -127,7 +184,7 @@ def _by_references(design: Design, alpha: float, references: Array) -> tuple[Ope
     assert isinstance(basis, Distances) and stored is not None
 
     def lower_rows(rows: slice) -> Array:
-        return stored[references[rows], : rows.stop] + design.mean[: rows.stop].astype(stored.dtype)
+        return stored[references[rows], : rows.stop] + design.lift[0, : rows.stop].astype(stored.dtype)
 
     def factor(diagonal: Array) -> Spline:
         spline = Spline.of(basis, diagonal, 0, lower_rows, stored.dtype)
@@ -153,19 +210,37 @@ def _by_references(design: Design, alpha: float, references: Array) -> tuple[Ope
     return precondition, theta
 
 
+@borrowed_threads()
+def _blur(factored: Factored, sizes: Array) -> float:
+    "How far rounding moved M in its worst direction, relative to M, given the `sizes` of the rounded columns."
+    penalty = factored.problem.penalty
+
+    def half_of_k(probes: Array) -> Array:
+        return factored.whiten(penalty.reduce(sizes * probes.T).T) / (np.linalg.norm(probes) or 1.0)
+
+    typical = half_of_k(np.random.default_rng(0).choice([-1.0, 1.0], (len(sizes), 4)))
+    worst = half_of_k(sizes[:, None] * penalty.expand(factored.whiten(typical, transposed=True)))  # one power step
+    return float(np.finfo(sizes.dtype).eps * np.sqrt(len(sizes) * (typical**2).sum() * (worst**2).sum()))
+
+
 def _by_sample(design: Design, alpha: float, size: int) -> tuple[Operator, float]:
     "M⁻¹ and theta, from `size` rows."
     problem, rows = design.problem, design.rows
     positive = np.flatnonzero(rows.weights)
     chosen = np.sort(np.random.default_rng(0).permutation(positive)[:size])
-    blocks = (
-        problem.block(rows[chosen[part]]) for part in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 4096)
-    )
-    sums = Sums.of(blocks, len(problem.basis), problem.encode(rows.y[:1]).shape[1])
-    factored = Normal(problem, sums).accurate_factor(alpha, tolerance=1.0)
+    if design.stored is None:
+        blocks = (problem.block(rows[chosen[part]]) for part in row_blocks(len(chosen), 4096))
+        sums, sizes = Sums.of(blocks, len(problem.basis), problem.encode(rows.y[:1]).shape[1]), None
+    else:
+        sums, sizes = design.sums(chosen)
+    with borrowed_threads() if len(problem.basis) <= 2500 else nullcontext():  # else SciPy's pool would spin as well
+        factored = Normal(problem, sums).accurate_factor(alpha, tolerance=1.0)
     if factored is None:
         raise np.linalg.LinAlgError("The sample does not determine the weights.")
     mean, penalty = factored.means[0], problem.penalty
+    blur = 0.0 if sizes is None else _blur(factored, sizes)
+    if not blur <= 0.5:
+        raise np.linalg.LinAlgError("The basis functions are too much alike for this precision.")
 
     def precondition(r: Array) -> Array:
         with borrowed_threads():
@@ -173,7 +248,7 @@ def _by_sample(design: Design, alpha: float, size: int) -> tuple[Operator, float
             coef = penalty.expand(factored.whiten(factored.whiten(centred), transposed=True))
         return np.vstack([coef, (problem.shift is not None) * r[-1] - mean @ coef])
 
-    return precondition, factored.weight
+    return precondition, factored.weight * (1 - blur)
 
 # %% ../../nbs/solvers/iterative.ipynb #abeafa33
 def solve_iterative(
@@ -185,8 +260,9 @@ def solve_iterative(
     left_out: Array | None = None,  # rows that a second solution must not see
 ) -> list[Solution] | None:
     "The solution to within `TOLERANCE`, and the one without `left_out`; None if that cannot be shown."
-    design, penalty = Design.of(problem, dtype), problem.penalty
-    by_sample = isinstance(guide, int)
+    by_sample, penalty = isinstance(guide, int), problem.penalty
+    rank = min(len(problem.basis) // 48, 127) if by_sample and np.dtype(dtype) == np.float32 else 0
+    design = Design.of(problem, dtype, rank)
     try:
         precondition, theta = (
             _by_sample(design, alpha, int(guide)) if by_sample else _by_references(design, alpha, np.asarray(guide))
@@ -194,24 +270,30 @@ def solve_iterative(
     except np.linalg.LinAlgError:
         return None
     roughness = penalty.matrix() if penalty.smooth and by_sample else None
+    kept, place = np.unique(guide if penalty.smooth and not by_sample else np.zeros(0, int), return_inverse=True)
 
-    def penalty_gradient(x: Array, linear: Array | None) -> Array:
+    def penalty_gradient(x: Array, linear: Array) -> Array:
         gradient = np.zeros_like(x)
         if roughness is not None:
             gradient[1:-1] = roughness @ x[1:-1]
         else:  # at the reference rows, H w is D w
-            gradient[:-1] = -linear[guide] if penalty.smooth and linear is not None else x[:-1] / len(problem.basis)
+            gradient[:-1] = -linear[place] if penalty.smooth else x[:-1] / len(problem.basis)
         return alpha * gradient
 
     def solve(weights: Array, tolerance: float) -> Array | None:
         def product(x: Array | None, on_targets: bool) -> Array:
-            pulled, linear = design.pull(x, weights, on_targets)
+            pulled, linear = design.pull(x, weights, on_targets, kept)
             return pulled if x is None else pulled + (-1 if on_targets else 1) * penalty_gradient(x, linear)
 
         normal, residual_at = partial(product, on_targets=False), partial(product, on_targets=True)
         try:
             return conjugate_gradients(
-                normal, residual_at, precondition, theta * (tolerance * spread) ** 2, problem.verbose
+                normal,
+                residual_at,
+                precondition,
+                theta * (tolerance * spread) ** 2,
+                theta > 0.8 and by_sample,
+                problem.verbose,
             )
         except np.linalg.LinAlgError:
             return None
@@ -221,9 +303,9 @@ def solve_iterative(
         return None
     if design.stored is not None and design.stored.dtype != float:
         sample = evenly(len(design.rows), 128)
-        drift = (
-            design.stored[sample] @ x[:-1].astype(design.stored.dtype) - (design.values(sample) - design.mean) @ x[:-1]
-        )
+        rest, shared = design.parts(sample)
+        with borrowed_threads():
+            drift = rest @ x[:-1].astype(rest.dtype) - (design.values(sample) - shared @ design.lift) @ x[:-1]
         if not (np.sqrt((drift**2).mean(axis=0)) <= 0.24 * TOLERANCE * spread).all():
             return None
     found = [x]

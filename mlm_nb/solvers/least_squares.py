@@ -7,6 +7,7 @@ __all__ = ['PILOT_ROWS', 'PROBE_ROWS', 'Way', 'Shape', 'Fit', 'run_pilot', 'solv
 
 # %% ../../nbs/solvers/least_squares.ipynb #eefb3142
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +22,13 @@ from .sample import Sample
 from .spline import fit_spline, tune_spline
 
 # %% ../../nbs/solvers/least_squares.ipynb #27bbc2e5
-def _guide_rows(size: int, n_rows: int) -> int:
-    return max(8 * size, n_rows // 8)
-
-
 class Way(NamedTuple):
     "One way to solve a problem, and the bytes that it needs."
 
     name: str  # "spline", "references", "sample" or "direct"
     n_bytes: float
     dtype: DTypeLike | None = None  # of the stored basis
+    guide_rows: int = 0  # the size of the sample
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,6 @@ class Shape:
     intercept: bool
     references_are_rows: bool
     all_rows: bool  # every distinct row is a reference
-
-    @property
-    def guide_rows(self) -> int:
-        return _guide_rows(self.size, self.n_rows)
 
     def can_store(self, itemsize: int) -> bool:
         n_bytes = itemsize * self.n_rows * self.size
@@ -67,19 +61,28 @@ class Shape:
         direct = Way("direct", (24 + 16 * self.smooth) * m**2 + 48 * m * k)
         if solver == "direct" or self.place == "cluster" or (solver == "auto" and N * m * m < 3e9):
             return [direct]
-        basis, stored_pass = 2 * self.n_features + 80, 25 + 4 * k
         costed: list[tuple[float, list[Way]]] = [(np.inf if solver == "iterative" else m + 2 * k + m * m / (2 * N), [])]
         if self.references_are_rows and self.smooth == self.intercept and self.can_store(4):
             entries = N * m + (1 + self.smooth) * m * m / 2
             ways = [Way("references", size * entries, f"f{size}") for size in (4, 8) if self.can_store(size)]
-            costed.append((8 * (stored_pass / 2 + 12) * (1 + 2 * m / N) + m * m / (6 * N) - self.n_features, ways))
-        share, store = min(self.guide_rows / N, 1), self.can_store(8)
-        passes = 6 + 48 * m / self.guide_rows
-        cost = share * (basis + m) + m * m / (2 * N) + passes * (stored_pass + (20 if store else basis))
-        costed.append((cost, [Way("sample", direct.n_bytes + store * 8 * N * m, float if store else None)]))
-        return [*min(costed, key=lambda pair: pair[0])[1], direct]
+            costed.append(
+                ((7 + 3 * np.log(N / m)) * (15 + 2.7 * k) * (1 + 2 * m / N) + m * m / (6 * N) - self.n_features, ways)
+            )
+        for dtype in [np.float32] * self.can_store(4) + [np.float64 if self.can_store(8) else None]:
+            costed.append(min(self._by_sample(dtype, rows, direct) for rows in (min(max(8 * m, N // 8), N), N)))
+        cheaper = takewhile(lambda pair: pair[1], sorted(costed, key=lambda pair: pair[0]))
+        return [*(way for _, ways in cheaper for way in ways), direct]
 
-# %% ../../nbs/solvers/least_squares.ipynb #0949303e
+    def _by_sample(self, dtype: DTypeLike | None, guide_rows: int, direct: Way) -> tuple[float, list[Way]]:
+        N, m, itemsize = self.n_rows, self.size, 0 if dtype is None else np.dtype(dtype).itemsize
+        basis, share = 2 * self.n_features + 80, guide_rows / N
+        passes = 2 if guide_rows == N else 6 + 48 * m / guide_rows
+        speed = 2 if itemsize == 4 else 1
+        cost = share * (m + 40) / speed + m * m / (2 * N) + passes * (45 + 4 * self.n_targets) / speed
+        cost += {0: (share + passes) * basis, 4: 120 - self.n_features * (self.n_features > 62), 8: 20}[itemsize]
+        return cost, [Way("sample", direct.n_bytes + itemsize * N * m, dtype, guide_rows)]
+
+# %% ../../nbs/solvers/least_squares.ipynb #e1fa482d
 PILOT_ROWS, PROBE_ROWS = 2500, 2000
 
 
@@ -122,11 +125,7 @@ def solve_least_squares(
 
     groups = sample.groups(probe if hold_out or alpha is None else probe[:1], problem.encode)
     for way in ways[:-1]:
-        guide = (
-            sample.positions[sample.first[chosen]]
-            if way.name == "references"
-            else _guide_rows(len(problem.basis), sample.n_rows)
-        )
+        guide = sample.positions[sample.first[chosen]] if way.name == "references" else way.guide_rows
         left_out = sample.positions[sample.rows_of(probe)[0]] if hold_out else None
         spread = np.sqrt(sample.variances(problem.encode))
         found = solve_iterative(problem, alpha or 0.0, way.dtype, guide, np.where(spread > 1e-9, spread, 1), left_out)

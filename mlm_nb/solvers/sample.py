@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..kernels.references import distinct_rows
-from ..kernels.resources import BLOCK_CELLS, Array, row_blocks
+from ..kernels.resources import BLOCK_CELLS, CACHE_CELLS, Array, map_blocks, row_blocks
 from .metric import stretch
 from .problem import Groups, evenly
 
@@ -48,7 +48,10 @@ class Sample:
     def of(cls, points: Array, y: Array, weights: Array, positions: Array, n_rows: int) -> "Sample":
         "Group rows by their scaled `points`."
         first, member = distinct_rows(points)
-        distinct, counts = points[first], np.bincount(member)
+        distinct, counts = np.empty((len(first), points.shape[1]), points.dtype), np.bincount(member)
+        map_blocks(
+            lambda rows: np.copyto(distinct[rows], points[first[rows]]), len(first), 4 * CACHE_CELLS // points.shape[1]
+        )
         # A row that repeats within the sample also repeats outside it.
         weights = weights * ((1 + (counts - 1) * (n_rows / len(y))) / counts)[member]
         are_levels = _are_levels(distinct, y, first, member)
