@@ -75,13 +75,11 @@ class Distances(Basis):
         left[:, -2] = np.einsum("ij,ij->i", centred, centred)
         squares = np.matmul(left, self.operand.T, out=out if out is not None and out.dtype == left.dtype else None)
         threshold = left[:, -2] * (1e-7 if left.dtype == np.float64 else 1e-2)
-        suspect = np.flatnonzero(squares.min(axis=1) < threshold)
-        if len(suspect):
-            row, column = np.divmod(np.flatnonzero(squares[suspect] < threshold[suspect, None]), len(self))
-            for part in row_blocks(len(row), CACHE_CELLS // left.shape[1]):
-                i, j = suspect[row[part]], column[part]
-                difference = centred[i] + self.operand[j, :-2] / 2
-                squares[i, j] = np.einsum("ij,ij->i", difference, difference)
+        suspect = np.flatnonzero(squares < threshold[:, None] if (squares.min(axis=1) < threshold).any() else [])
+        for part in row_blocks(len(suspect), CACHE_CELLS // left.shape[1]):
+            i, j = np.divmod(suspect[part], len(self))
+            difference = centred[i] + self.operand[j, :-2] / 2
+            squares[i, j] = np.einsum("ij,ij->i", difference, difference)
         return np.sqrt(squares, out=squares)
 
 # %% ../../nbs/kernels/distances.ipynb #321b8204

@@ -7,6 +7,7 @@ __all__ = ['PANEL_ROWS', 'THREADED_ROWS', 'Cholesky']
 
 # %% ../../nbs/solvers/cholesky.ipynb #504f67a1
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +17,13 @@ from ..kernels.resources import Array, borrowed_threads, progress, returned_thre
 
 # %% ../../nbs/solvers/cholesky.ipynb #eba3a670
 PANEL_ROWS = 384
-THREADED_ROWS = 700  # below this, LAPACK's threads gain little, and lose much on a busy machine
+THREADED_ROWS = 500  # below this, LAPACK's threads gain little, and lose much on a busy machine
 
 
-def _inverse_factor(square: Array) -> Array:
+def _inverse_factor(square: Array, threaded: bool) -> Array:
     "L⁻¹ for LLᵀ = `square`, which is overwritten."
     potrf, trtri = get_lapack_funcs(("potrf", "trtri"), (square,))
-    with returned_threads() if len(square) > THREADED_ROWS else borrowed_threads():
+    with returned_threads() if threaded else borrowed_threads():
         factor, failed = potrf(square.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("The matrix is not positive definite at this precision.")
@@ -42,10 +43,12 @@ class Cholesky:
         layout = row_blocks(size - last, PANEL_ROWS) + [slice(size - last, size)] * (last > 0)
         for rows in progress(layout, "Factorising", verbose):
             panel = lower_rows(rows)
-            for columns, earlier, inverse in panels:
-                panel[:, columns] = (panel[:, columns] - panel[:, : columns.start] @ earlier.T) @ inverse.T
+            with returned_threads() if size - last > THREADED_ROWS else nullcontext():
+                for columns, earlier, inverse in panels:
+                    panel[:, columns] = (panel[:, columns] - panel[:, : columns.start] @ earlier.T) @ inverse.T
             left = panel[:, : rows.start]
-            panels.append((rows, left, _inverse_factor(panel[:, rows] - left @ left.T if panels else panel)))
+            threaded = len(panel) > max(THREADED_ROWS, rows.start)  # else NumPy's threads are still spinning
+            panels.append((rows, left, _inverse_factor(panel[:, rows] - left @ left.T if panels else panel, threaded)))
         return cls(panels)
 
     def solve(self, sides: Array) -> Array:

@@ -185,6 +185,11 @@ class Groups:
     def __getitem__(self, which: slice | Array) -> "Groups":
         return Groups(*(getattr(self, field.name)[which] for field in fields(self)))
 
+    def __add__(self, other: "Groups") -> "Groups":
+        return Groups(
+            *(np.concatenate([getattr(self, field.name), getattr(other, field.name)]) for field in fields(self))
+        )
+
 
 def evenly(count: int, at_most: int) -> Array:
     "At most `at_most` evenly spaced indices below `count`."
