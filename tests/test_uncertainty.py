@@ -58,7 +58,7 @@ def test_confidence_matches_accuracy(learn_metric):
 
 def test_coverage_over_repeated_splits(Regressor):
     shares = []
-    for seed in range(8):
+    for seed in range(24):
         X, y = problem(Regressor(), 1200, seed, noise=0.1)
         shares.append(coverage(build(Regressor).fit(X[:200], y[:200]).predict_interval(X[200:]), y[200:]))
     assert np.mean(shares) == pytest.approx(0.9, abs=0.03)

@@ -102,7 +102,7 @@ def plan_tasks(quick: bool) -> Iterator[Task]:
         yield task(probabilities, "digits", 300 if quick else 900, method)
     for method, trial in product(["EMLM", "robust EMLM"], range(1 if quick else 3)):
         yield task(importances, "friedman1", 300 if quick else 500, method, trial=trial)
-    draws = product(["friedman1"], [0]) if quick else product(["friedman1", "concrete", "kin40k"], range(5))
+    draws = product(["friedman1"], [0]) if quick else product(["friedman1", "concrete", "kin40k"], range(20))
     for (dataset, trial), (method, scenario) in product(draws, REGRESSORS):
         yield task(intervals, dataset, 300, method, trial=trial, scenario=scenario)
     if not quick:

@@ -69,7 +69,7 @@ class _Multilaterating(MinimalMachine, Regressor):
         sample, columns = training.sample, training.coding
         assert isinstance(columns, Columns)
         # A wild anchor ruins multilateration whatever the weights did, so a reference needs one trusted row.
-        trusted = np.bincount(sample.member, training.trust.min(axis=1))[plan.references] > 0
+        trusted = np.bincount(sample.member, np.where(training.flagged, 0, sample.weights))[plan.references] > 0
         anchors = sample.groups(plan.references[trusted] if trusted.any() else plan.references, columns.encode).targets
         self.anchors_: Array = columns.decode(anchors).reshape(anchors.shape)
         return Anchors.at(anchors, columns)
@@ -115,7 +115,11 @@ class MLMClassifier(MinimalMachine, Classifier):
 
     def _readout(self, training: Training, plan: Plan) -> Readout:
         sample = training.sample
-        return LabelSets.of(sample.y[sample.rows_of(plan.references)[0]]) if sample.y.ndim == 2 else training.coding
+        if sample.y.ndim == 1:
+            return training.coding
+        rows = sample.rows_of(plan.references)[0]
+        missing = sample.y.any(axis=0) & ~sample.y[rows].any(axis=0)
+        return LabelSets.of(sample.y[np.union1d(rows, sample.y[:, missing].argmax(axis=0))])
 
     def _can_fix_basis(self, y: Array) -> bool:
         return y.ndim == 1 or bool(y.any(axis=0).all())

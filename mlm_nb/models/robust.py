@@ -75,19 +75,30 @@ class RobustRegressor(Regressor):
             groups, sample.member, targets, sample.weights, self.loss, self.max_iter, self.tol, bool(self.verbose)
         )
         self._report(training, verdict.weights.min(axis=1), verdict.outlying.max(axis=1), verdict)
-        factors, targets = cleaned(targets, predictions, verdict.weights, self.loss)
-        return self._reweighted(training, factors, targets.reshape(sample.y.shape), verdict.outlying)
+        modest = np.abs(targets - predictions) < 2 * predictions.std(axis=0)
+        factors, targets = cleaned(targets, predictions, verdict.weights, self.loss, final=True)
+        doubted = np.minimum(10 * verdict.weights, 1) * modest * (self.loss == "bisquare")
+        return self._reweighted(training, factors, targets.reshape(sample.y.shape), verdict.outlying, doubted)
 
-    def _reweighted(self, training: Training, factors: Array, y: Array, outlying: Array) -> Training:
+    def _reweighted(
+        self, training: Training, factors: Array, y: Array, outlying: Array, doubted: Array | float = 0
+    ) -> Training:
         source, sample = training.source, training.sample
         assert isinstance(source, Rows)
         weights = training.given.weights * factors
         source = Rows(source.X, _per_row(training, y), _per_row(training, weights))
         trust, sample = (
-            training.given.weights[:, None] * ~outlying,
+            training.given.weights[:, None] * np.where(outlying, doubted, 1),
             replace(sample, y=y, weights=weights / weights.sum()),
         )
-        return replace(training, source=source, sample=sample, coding=self._coding(sample), trust=trust)
+        return replace(
+            training,
+            source=source,
+            sample=sample,
+            coding=self._coding(sample),
+            trust=trust,
+            flagged=outlying.any(axis=1),
+        )
 
     def _report(self, training: Training, weights: Array, mask: Array, verdict: Verdict) -> None:
         self.robust_weights_, self.outlier_mask_ = _per_row(training, weights), _per_row(training, mask)

@@ -18,7 +18,6 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 from ..kernels.distances import Distances
-from ..kernels.references import maximin
 from ..kernels.resources import Array
 from .base import BaseMachine, Model
 from .multilabel import LabelSets
@@ -60,11 +59,7 @@ class Regressor(RegressorMixin, BaseMachine):
     def _calibrate(self, sample: Sample, probe: Array, held_out: Array, truth: Array, trust: Array) -> None:
         (rows, place), basis = sample.rows_of(probe), self._model.basis
         errors = (truth[rows] - self._model.readout.decode(held_out)[place]).reshape(len(rows), -1)
-        if isinstance(basis, Distances):
-            landmarks = basis
-        else:
-            points = sample.points[evenly(len(sample), 2000)]
-            landmarks = Distances.to(points[maximin(points, min(128, len(points)))])
+        landmarks = basis if isinstance(basis, Distances) else Distances.to(sample.points[evenly(len(sample), 128)])
         weights = np.broadcast_to(trust[rows], errors.shape)
         self._calibration = Intervals.of(landmarks, landmarks is basis, sample.points[probe], place, errors, weights)
 

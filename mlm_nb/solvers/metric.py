@@ -108,6 +108,12 @@ def _descend(groups: Groups, start: _Guess, n_rows: int, n_steps: int, full: boo
     return guess(minimize(objective, x, jac=True, method="L-BFGS-B", options=options).x)
 
 
+def _halfway(groups: Groups, diagonal: _Guess) -> _Guess:
+    "The geometric mean of the plain metric and a diagonal one."
+    assert diagonal.metric is not None
+    return replace(diagonal, metric=np.sqrt(diagonal.metric * np.exp(np.log(diagonal.metric).mean())))
+
+
 def _diagonal(groups: Groups, start: _Guess) -> _Guess:
     count = min(len(groups), MAX_ROWS)
     if count > 600 and start.metric is None:
@@ -195,10 +201,11 @@ class _Trial:
             by_split.append(_losses(judges, fit_spline(both, guess.alpha(seen), probe)[1], self.classes))
         return np.concatenate(by_split, axis=1)
 
-    def beats(self, other: "_Trial", n_errors: float) -> bool:
+    def beats(self, other: "_Trial", n_errors: float | None) -> bool:
+        "Is the squared error smaller, and unless `n_errors` is None, the second loss by so many standard errors?"
         gains = other.losses[1] - self.losses[1]
         smaller = self.losses[0].sum() < 0.995 * other.losses[0].sum() - 1e-20
-        return bool(smaller and gains.sum() > n_errors * np.sqrt(len(gains)) * gains.std())
+        return bool(smaller and (n_errors is None or gains.sum() > n_errors * np.sqrt(len(gains)) * gains.std()))
 
     def or_else(self, simpler: "_Trial | None") -> "_Trial":
         return self if simpler is None or self.beats(simpler, 1.0 if self.classes else 0.5) else simpler
@@ -210,9 +217,13 @@ def _trials(plain: _Trial, kind: str, n_features: int) -> Iterator[_Trial]:
     diagonal = plain.then(lambda groups, _: _descend(groups, _Guess(), 600, 11)) if cautious else plain.then(_diagonal)
     if cautious and large and diagonal.beats(plain, 0):
         diagonal = diagonal.then(_diagonal)
-    yield (simple := diagonal if kind == "diagonal" else diagonal.or_else(plain))
     if kind == "diagonal":
+        yield diagonal
         return
+    simple = diagonal.or_else(plain)
+    if not plain.classes and not large and (halfway := diagonal.then(_halfway)).beats(plain, None):
+        simple = diagonal if diagonal.beats(halfway, 0) else halfway
+    yield simple
     best = simple if kind == "auto" else None
     if n_features <= MAX_AUTO_FULL_FEATURES or kind == "full":
         mixed = partial(_descend, n_steps=6, full=True)

@@ -31,10 +31,12 @@ SCREEN_ROWS = 1500
 LEAST_WEIGHT = 1e-8  # keeps a rejected row in the system, where it changes nothing
 
 
-def cleaned(targets: Array, predictions: Array, cell_weights: Array, loss: str) -> tuple[Array, Array]:
+def cleaned(
+    targets: Array, predictions: Array, cell_weights: Array, loss: str, final: bool = False
+) -> tuple[Array, Array]:
     "Row weights (n,) and targets (n, k) whose least-squares fit is the fit under `cell_weights`."
     row = np.ones(len(targets)) if loss == "huber" else np.maximum(cell_weights.max(axis=1), LEAST_WEIGHT)
-    trust = cell_weights / row[:, None]
+    trust = np.minimum(cell_weights / row[:, None], 1.5 * cell_weights if final else 1)
     return row, trust * targets + (1 - trust) * predictions
 
 
@@ -120,6 +122,17 @@ def _most_lenient(levels: list[_Level], smoother: _Smoother) -> _Level:
     return levels[int(np.argmax(tied & (typical <= 2 * typical[best] + 1e-9)))]
 
 
+def _final_weights(errors: Array, targets: Array, loss: str) -> Array:
+    "The weights of `loss`, except that the bisquare only doubts a target within the range of the trusted ones."
+    weights = robust_weights(errors, loss)
+    if loss == "huber":
+        return weights
+    low, high = (extreme(targets, axis=0, where=weights > 0.1, initial=0) for extreme in (np.min, np.max))
+    plausible = np.abs(targets - (low + high) / 2) <= 0.52 * (high - low)
+    doubted = robust_weights(errors / 6, loss) / (1 + (np.minimum(errors, 1e3) / 3) ** 2.5)
+    return np.where(plausible, doubted, weights)
+
+
 def _outlying(errors: Array, weights: Array) -> Array:
     "Cells that lose 70% of their bisquare weight, unless they lie in the ordinary tail of the kept residuals."
     kept = np.where(errors <= OUTLYING, errors, 0)
@@ -178,5 +191,5 @@ def screen(
     predictions[inside] = held_out
     errors = np.abs(standard - predictions) / smoother.difficulty(nearest, solution.alpha)[member] / level.sigma
     return Verdict(
-        robust_weights(errors, loss), _outlying(errors, weights), min(n_iter, max_iter)
+        _final_weights(errors, standard, loss), _outlying(errors, weights), min(n_iter, max_iter)
     ), centre + spread * predictions
