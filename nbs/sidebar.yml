@@ -52,6 +52,7 @@ website:
           - solvers/iterative.ipynb
           - solvers/least_squares.ipynb
           - solvers/nested.ipynb
+          - solvers/metric_candidates.ipynb
           - solvers/metric.ipynb
           - solvers/multilateration.ipynb
           - solvers/irls.ipynb

@@ -21,7 +21,8 @@ from .checks import Checked
 from .readouts import Anchors, Readout
 from .rows import DaskRows, apply_in_blocks, draw_sample, place_of
 from ..solvers.least_squares import PROBE_ROWS, Fit, Shape, Way, solve_least_squares
-from ..solvers.metric import LearnedMetric, stretch
+from ..solvers.metric import LearnedMetric
+from ..solvers.metric_candidates import stretch
 from ..solvers.problem import Penalty, Problem, Rows, Source, evenly
 from ..solvers.sample import Sample
 

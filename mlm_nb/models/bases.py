@@ -21,7 +21,7 @@ from .base import BaseMachine, Plan, Training
 from .parameters import option
 from ..solvers.direct import solve_direct
 from ..solvers.leave_one_out import walk_downhill
-from ..solvers.metric import stretch
+from ..solvers.metric_candidates import stretch
 from ..solvers.problem import Groups, Penalty, Problem, Rows, evenly
 
 # %% ../../nbs/models/bases.ipynb #d9a6de66

@@ -23,7 +23,8 @@ from .rows import place_of
 from .streams import LeastSquaresMachine
 from .tasks import Classifier, Regressor
 from ..solvers.least_squares import PILOT_ROWS, run_pilot
-from ..solvers.metric import learn_metric, stretch
+from ..solvers.metric import learn_metric
+from ..solvers.metric_candidates import stretch
 from ..solvers.problem import evenly
 
 # %% ../../nbs/models/emlm.ipynb #664decd0

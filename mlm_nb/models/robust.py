@@ -97,7 +97,7 @@ class RobustRegressor(Regressor):
             sample=sample,
             coding=self._coding(sample),
             trust=trust,
-            flagged=outlying.any(axis=1),
+            flagged=outlying.max(axis=1),
         )
 
     def _report(self, training: Training, weights: Array, mask: Array, verdict: Verdict) -> None:

@@ -82,7 +82,7 @@ class Shape:
         cost += {0: (share + passes) * basis, 4: 120 - self.n_features * (self.n_features > 62), 8: 20}[itemsize]
         return cost, [Way("sample", direct.n_bytes + itemsize * N * m, dtype, guide_rows)]
 
-# %% ../../nbs/solvers/least_squares.ipynb #e1fa482d
+# %% ../../nbs/solvers/least_squares.ipynb #0949303e
 PILOT_ROWS, PROBE_ROWS = 2500, 2000
 
 

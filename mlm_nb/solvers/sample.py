@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from ..kernels.references import distinct_rows
 from ..kernels.resources import BLOCK_CELLS, CACHE_CELLS, Array, map_blocks, row_blocks
-from .metric import stretch
+from .metric_candidates import stretch
 from .problem import Groups, evenly
 
 # %% ../../nbs/solvers/sample.ipynb #4d45aad4
