@@ -10,6 +10,8 @@ from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.metrics import balanced_accuracy_score, r2_score
 
+from mlm_nb import EMLMClassifier
+
 from conftest import (
     GRID,
     assert_close,
@@ -195,3 +197,10 @@ def test_balanced_class_weights_under_an_imbalance_of_1_to_100(Classifier):
     X, X_test = (rng.normal(size=(len(rare), 2)) + 2 * rare[:, None] for rare in (y, y_test))
     model = build(Classifier, class_weight="balanced").fit(X, y)
     assert balanced_accuracy_score(y_test, model.predict(X_test)) > 0.75  # the best possible is 0.92
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("learn_metric", ["auto", "full"])
+def test_a_metric_is_learned_when_one_class_has_one_row(learn_metric):
+    X, y = np.random.default_rng(0).normal(size=(60, 4)), np.arange(60) == 0
+    assert EMLMClassifier(learn_metric=learn_metric).fit(X, y).score(X, y) > 0.95

@@ -85,3 +85,30 @@ def test_stopping_short_warns(Robust):
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = build(Robust, 15, alpha=1e-4, init="least_squares", max_iter=2).fit(X, contaminate(y, 0.2)[0])
     assert np.max(model.n_iter_) == 2
+
+
+@pytest.mark.parametrize("loss", ["bisquare", "huber"])
+def test_irls_with_an_intercept_survives_a_huge_sentinel(loss):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 2))
+    clean = np.sin(X[:, 0])
+    y = np.where(np.arange(200) < 6, 1e20, clean + 0.1 * rng.normal(size=200))
+    model = RobustEMLMRegressor(10, init="least_squares", loss=loss, learn_metric=False, alpha=1e-5).fit(X, y)
+    assert np.median(np.abs(model.predict(X) - clean)) < 0.15
+
+
+def test_irls_recovers_from_a_first_fit_that_passes_through_an_outlier():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30, 1))
+    y = np.r_[1e9, np.sin(X[1:, 0]) + 0.1 * rng.normal(size=29)]
+    model = RobustEMLMRegressor(30, init="least_squares", loss="huber", alpha=1e-5, learn_metric=False).fit(X, y)
+    assert np.median(np.abs(model.predict(X) - y)) < 0.1
+
+
+def test_outliers_within_the_range_of_the_targets_do_not_widen_intervals():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-2, 2, (300, 2))
+    clean = 2 * X[:, 0] + 0.1 * rng.normal(size=300)
+    y = clean + (np.arange(300) % 5 == 0) * rng.choice([-1, 1], 300)
+    widths = [np.diff(RobustEMLMRegressor().fit(X, t).predict_interval(X), axis=0).mean() for t in (y, clean)]
+    assert widths[0] < 1.3 * widths[1]

@@ -70,7 +70,6 @@ class Training:
     streaming: bool  # more rows will follow
     given: Rows  # the sample in the user's units, before any robust cleaning
     trust: Array  # (n, 1) or (n, q): how much each given target counts in calibration
-    flagged: Array | bool = False  # (n,): the rows found to be outliers
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class _Multilaterating(MinimalMachine, Regressor):
         sample, columns = training.sample, training.coding
         assert isinstance(columns, Columns)
         # A wild anchor ruins multilateration whatever the weights did, so a reference needs one trusted row.
-        trusted = np.bincount(sample.member, np.where(training.flagged, 0, sample.weights))[plan.references] > 0
+        trusted = np.bincount(sample.member, training.trust.min(axis=1))[plan.references] > 0
         anchors = sample.groups(plan.references[trusted] if trusted.any() else plan.references, columns.encode).targets
         self.anchors_: Array = columns.decode(anchors).reshape(anchors.shape)
         return Anchors.at(anchors, columns)

@@ -14,12 +14,13 @@ import numpy as np
 from ..kernels.resources import Array, require_memory
 from .base import Plan, Training
 from .parameters import option
-from .readouts import Readout
+from .readouts import Columns, Readout
 from .rows import DaskRows, is_lazy
 from .tasks import Regressor
-from ..solvers.irls import Verdict, solve_irls
+from ..solvers.irls import Verdict, solve_irls, weighted_median
 from ..solvers.least_squares import Fit
 from ..solvers.problem import Rows
+from ..solvers.sample import Sample
 from ..solvers.screening import LEAST_WEIGHT, cleaned, screen
 
 # %% ../../nbs/models/robust.ipynb #cc864f74
@@ -56,6 +57,14 @@ class RobustRegressor(Regressor):
         require_memory(32.0 * n_rows * (self.n_features_in_ + 8), f"A robust fit of {n_rows:,} rows", remedy)
         return n_rows
 
+    def _coding(self, sample: Sample) -> Readout:
+        columns = super()._coding(sample)
+        assert isinstance(columns, Columns)
+        if self.init == "robust" or not columns.centre.any():
+            return columns
+        # A mean that huge outliers have moved would round the good targets away.
+        return replace(columns, centre=np.asarray(weighted_median(sample.y.T.astype(float), sample.weights)))
+
     def _refine(self, training: Training) -> Training:
         choices = self.alpha, getattr(self, "weight_scale", None), getattr(self, "learn_metric", False)
         if self.init != "robust" and "auto" not in choices and not choices[2]:
@@ -75,30 +84,19 @@ class RobustRegressor(Regressor):
             groups, sample.member, targets, sample.weights, self.loss, self.max_iter, self.tol, bool(self.verbose)
         )
         self._report(training, verdict.weights.min(axis=1), verdict.outlying.max(axis=1), verdict)
-        modest = np.abs(targets - predictions) < 2 * predictions.std(axis=0)
         factors, targets = cleaned(targets, predictions, verdict.weights, self.loss, final=True)
-        doubted = np.minimum(10 * verdict.weights, 1) * modest * (self.loss == "bisquare")
-        return self._reweighted(training, factors, targets.reshape(sample.y.shape), verdict.outlying, doubted)
+        return self._reweighted(training, factors, targets.reshape(sample.y.shape), verdict.outlying)
 
-    def _reweighted(
-        self, training: Training, factors: Array, y: Array, outlying: Array, doubted: Array | float = 0
-    ) -> Training:
+    def _reweighted(self, training: Training, factors: Array, y: Array, outlying: Array) -> Training:
         source, sample = training.source, training.sample
         assert isinstance(source, Rows)
         weights = training.given.weights * factors
         source = Rows(source.X, _per_row(training, y), _per_row(training, weights))
         trust, sample = (
-            training.given.weights[:, None] * np.where(outlying, doubted, 1),
+            training.given.weights[:, None] * ~outlying,
             replace(sample, y=y, weights=weights / weights.sum()),
         )
-        return replace(
-            training,
-            source=source,
-            sample=sample,
-            coding=self._coding(sample),
-            trust=trust,
-            flagged=outlying.max(axis=1),
-        )
+        return replace(training, source=source, sample=sample, coding=self._coding(sample), trust=trust)
 
     def _report(self, training: Training, weights: Array, mask: Array, verdict: Verdict) -> None:
         self.robust_weights_, self.outlier_mask_ = _per_row(training, weights), _per_row(training, mask)

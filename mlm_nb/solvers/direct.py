@@ -156,7 +156,7 @@ class Normal:
         self.problem, self.weight, self.penalty = problem, sums.weight(), problem.penalty.matrix()
         gram, cross = sums.gram, sums.cross[:, 1:] / self.weight  # `factor` divides the Gram matrix as it copies it
         self.means = _means(problem, sums.cross[:, 0] / self.weight, sums.totals[1:] / self.weight)
-        self.sizes = np.sqrt(gram.diagonal() / self.weight)
+        self.sizes = np.sqrt(np.abs(gram.diagonal()) / self.weight)
         if problem.shift is not None:
             mean = sums.cross[:, 0] / self.weight
             gram = blas.dsyr(-self.weight, mean, a=gram, lower=True)

@@ -68,7 +68,7 @@ def _correct(Q: Array, inverse: Array, omega: Array, residuals: Array, x: Array,
 
     def length(slope: Array, direction: Array, image: Array, weighted: Array) -> Array:
         # Damped, as rejected rows can make the system singular.
-        return slope / (_dot(weighted, image) + 1e-5 * _dot(direction, direction) + 1e-30)
+        return slope / (_dot(weighted, image) + 1e-4 * _dot(direction, direction) + 1e-30)
 
     weighted = omega * moved
     slope = _dot(weighted, residuals)
@@ -133,7 +133,7 @@ def _reweight(
     active, omega, x = np.arange(len(targets)), np.ones_like(last_errors), np.zeros(coordinates.shape, Q.dtype)
     sigma, unit, rough_per_root = np.zeros_like(floor), np.ones_like(floor), per_root.astype(Q.dtype)
     for step in steps:
-        if (sigma < 0.03 * unit).any():
+        if (sigma < 0.03 * unit).any() or np.abs(x).max(initial=0) > 100:
             residuals = targets[active] - coordinates[active] @ exact.T
             unit = np.maximum(sigma_of(np.abs(residuals) * per_root), floor[active])
             residuals = np.clip(residuals / unit, -1e12, 1e12).astype(Q.dtype)
@@ -141,7 +141,7 @@ def _reweight(
         errors = np.abs(residuals)
         errors *= rough_per_root
         previous, sigma = sigma, np.maximum(sigma_of(errors) * unit, floor[active])
-        errors *= (unit / sigma).astype(Q.dtype)
+        errors *= np.minimum(unit / sigma, 1e4).astype(Q.dtype)
         change, omega = omega, robust_weights(errors, loss)
         change -= omega
         moving = (np.abs(change, out=change).max(axis=1) > tol) | (np.abs(previous / sigma - 1)[:, 0] > 10 * tol)

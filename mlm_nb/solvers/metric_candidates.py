@@ -78,6 +78,8 @@ def descend(groups: Groups, start: Guess, n_rows: int, n_steps: int, full: bool 
     groups = groups[evenly(len(groups), n_rows)]
     X, n_features = groups.points, groups.points.shape[1]
     scales = np.ones(n_features) if start.metric is None else start.metric
+    if np.ptp(groups.targets, axis=0).max() < 1e-9:  # these rows miss the only one that differs
+        return replace(start, metric=np.diag(scales) if full else scales)
 
     def guess(x: Array) -> Guess:
         metric = (
@@ -95,11 +97,12 @@ def descend(groups: Groups, start: Guess, n_rows: int, n_steps: int, full: bool 
             slope, pull, prior = blas.dgemm(1.0, X * scales, by_points, trans_a=True).ravel(), x[:-1], MIXING_PRIOR
         else:
             slope, pull, prior = np.einsum("ij,ij->j", by_points, points), x[:-1] - x[:-1].mean(), DIAGONAL_PRIOR
-        gradient = np.r_[slope + 2 * prior * pull, by_alpha * (tried.log_noise == x[-1])]
+            slope *= (-12 < x[:-1]) & (x[:-1] < 6)  # flat where clipped
+        gradient = np.r_[slope + 2 * prior * pull, by_alpha * (-9 < x[-1] < 7)]
         return (value + prior * (pull**2).sum()) * 10 / len(X), gradient * 10 / len(X)
 
     x = np.r_[np.zeros(n_features**2) if full else np.log(scales), start.log_noise]
-    options = {"maxiter": n_steps, "maxfun": n_steps + 2, "maxls": 4, "ftol": 0, "gtol": 5e-3}
+    options = {"maxiter": n_steps, "maxfun": n_steps + 2, "ftol": 0, "gtol": 5e-3}
     return guess(minimize(objective, x, jac=True, method="L-BFGS-B", options=options).x)
 
 
@@ -134,7 +137,10 @@ def sensitivities(groups: Groups, guess: Guess) -> tuple[Array, Array]:
     with returned_threads() if moved.points.size > 2**15 else nullcontext():
         products = gradient_products(Distances.to(moved.points), coef, queries)
     constant = np.flatnonzero(np.ptp(groups.points, axis=0) == 0)
-    products /= products.trace() / max(len(products) - len(constant), 1) or 1.0
+    if np.ptp(groups.targets, axis=0).max() < 1e-9:
+        constant = np.arange(len(products))
+    else:
+        products /= products.trace() / max(len(products) - len(constant), 1) or 1.0
     products[constant, constant] = 1  # other rows may vary there
     return np.linalg.eigh(products)
 
