@@ -33,6 +33,10 @@ class Basis(ABC):
     def __call__(self, points: Array, out: Array | None = None) -> Array:
         "Shape (n, m): every function at every point, in `out` if that has the operand's precision."
 
+    def compacted(self) -> tuple[Self, Callable[[Array], Array]]:
+        "A basis that costs no more, and the map of the points under which it has the same values."
+        return self, np.asarray
+
     def block_rows(self, n_outputs: int = 1) -> int:
         "Rows per block: few enough for the cache, but enough to repay reading the operand and the coefficients."
         width = self.operand.shape[1]
@@ -68,6 +72,22 @@ class Distances(Basis):
     def points(self) -> Array:
         "Shape (m, d): the references."
         return self.operand[:, :-2] / -2 + self.centre
+
+    def compacted(self) -> tuple[Self, Callable[[Array], Array]]:
+        "Columns in which all references agree become one: a point's distance from them in those columns."
+        varies = self.operand[:, :-2].any(axis=0)
+        if (~varies).sum() < 16:
+            return super().compacted()
+        kept = np.r_[np.flatnonzero(varies), varies.argmin()]
+
+        def fold(points: Array) -> Array:
+            folded, rest = points.take(kept, axis=1), points.compress(~varies, axis=1) - self.centre[~varies]
+            folded[:, -1] = np.sqrt(np.einsum("ij,ij->i", rest, rest))
+            return folded
+
+        return replace(
+            self, operand=self.operand.take(np.r_[kept, -2, -1], axis=1), centre=np.r_[self.centre[varies], 0]
+        ), fold
 
     def __call__(self, points: Array, out: Array | None = None) -> Array:
         left = np.ones((len(points), self.operand.shape[1]), self.operand.dtype)

@@ -45,7 +45,8 @@ class Model:
 
     def decode(self, values: Array) -> Array:
         "The prediction from the basis `values`."
-        return self.readout.decode(values @ self.coef + self.intercept)
+        fitted = values @ self.coef
+        return self.readout.decode(np.add(fitted, self.intercept, out=fitted))
 
     def __call__(self, X: Array) -> Array:
         return self.decode(self.basis(self.embed(X)))

@@ -99,6 +99,7 @@ class Design:
         positive = np.flatnonzero(rows.weights)
         with borrowed_threads():
             components, lift = _shared_part(design.values(positive[evenly(len(positive), 15 + 8 * rank)]), rank)
+        basis, fold = basis.compacted()
         if basis.operand.shape[1] > 64:
             basis = replace(basis, operand=basis.operand.astype(dtype))
         lift = lift.astype(basis.operand.dtype)
@@ -106,7 +107,7 @@ class Design:
 
         def fill(part: slice) -> None:
             rest, shared = stored[part, : len(basis)], stored[part, len(basis) :]
-            values = basis(problem.embed(dense(rows.X[part])), rest)
+            values = basis(fold(problem.embed(dense(rows.X[part]))), rest)
             shared[:, 0], shared[:, 1:] = 1, (values[:, : len(components)] - lift[0, : len(components)]) @ components
             np.subtract(values, shared @ lift if rank else lift, out=rest)
 

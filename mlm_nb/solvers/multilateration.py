@@ -56,9 +56,9 @@ class AnchorFrame:
         t = self.coordinates
         if not t.size:
             return np.tile(self.centre, (len(distances), 1))
-        c = distances / self.unit
-        np.subtract((t**2).sum(axis=1), np.square(c, out=c), out=c)
-        y = _global_minimum(c @ t / len(t), c.mean(axis=1), (t**2).mean(axis=0))
+        squares, moments = distances * (1 / self.unit), np.c_[t, np.ones(len(t))] / len(t)
+        means = (t**2).sum(axis=1) @ moments - np.square(squares, out=squares) @ moments  # of c t, and of c
+        y = _global_minimum(means[:, :-1], means[:, -1], (t**2).mean(axis=0))
         return self.centre + self.unit * (y @ self.axes)
 
 
