@@ -63,6 +63,7 @@ website:
           - models/rows.ipynb
           - models/checks.ipynb
           - models/readouts.ipynb
+          - models/mixed_precision.ipynb
           - models/base.ipynb
           - models/bases.ipynb
           - models/tasks.ipynb

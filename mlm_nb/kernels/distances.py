@@ -45,11 +45,9 @@ class Basis(ABC):
     def matrix(self, points: Array, dtype: DTypeLike = float, prepare: Callable[[Array], Array] = np.asarray) -> Array:
         "Shape (n, m): the basis at all `points`, each block passed through `prepare` first."
         values = np.empty((points.shape[0], len(self)), dtype)
-        map_blocks(
-            lambda rows: np.copyto(values[rows], self(prepare(points[rows]), values[rows])),
-            len(values),
-            self.block_rows(),
-        )
+        small = len(values) * max(self.operand.shape) <= 4 * CACHE_CELLS  # too small to repay starting threads
+        size = len(values) if small else self.block_rows()
+        map_blocks(lambda rows: np.copyto(values[rows], self(prepare(points[rows]), values[rows])), len(values), size)
         return values
 
 # %% ../../nbs/kernels/distances.ipynb #afec8347
@@ -66,7 +64,9 @@ class Distances(Basis):
             sample = references[:: 1 + len(references) // 128]
             centre = np.sort(sample, axis=0)[len(sample) // 2].astype(float)
         centred = references - centre
-        return cls(np.c_[-2 * centred, np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)], centre)
+        return cls(
+            np.column_stack([-2 * centred, np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)]), centre
+        )
 
     @property
     def points(self) -> Array:

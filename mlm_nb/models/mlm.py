@@ -16,6 +16,7 @@ from ..kernels.resources import Array
 from ..kernels.scaling import Scaler, column_range
 from .base import Plan, Training
 from .bases import DistanceMachine
+from .mixed_precision import MixedPredictor
 from .multilabel import LabelSets
 from .parameters import documented, option
 from .readouts import Anchors, Columns, Readout
@@ -73,6 +74,10 @@ class _Multilaterating(MinimalMachine, Regressor):
         anchors = sample.groups(plan.references[trusted] if trusted.any() else plan.references, columns.encode).targets
         self.anchors_: Array = columns.decode(anchors).reshape(anchors.shape)
         return Anchors.at(anchors, columns)
+
+    def predict(self, X: Any) -> Any:
+        "Shape (n,) or (n, q), like the training targets. Lazy for a Dask array."
+        return self._apply(MixedPredictor(self._fitted()), X)
 
 # %% ../../nbs/models/mlm.ipynb #4e7f9efb
 @documented

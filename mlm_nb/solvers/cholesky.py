@@ -11,13 +11,26 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from ..kernels.resources import Array, borrowed_threads, progress, returned_threads, row_blocks, skinny_product
 
 # %% ../../nbs/solvers/cholesky.ipynb #eba3a670
 PANEL_ROWS = 384
-THREADED_ROWS = 500  # below this, LAPACK's threads gain little, and lose much on a busy machine
+THREADED_ROWS = 700  # below this, LAPACK's threads gain little, and lose much on a busy machine
+
+
+def _invert_by_halves(lower: Array) -> Array:
+    "The inverse of a triangle, in place. On one thread, BLAS's triangular products beat LAPACK's own inversion."
+    if len(lower) <= 64:
+        lower[:] = get_lapack_funcs("trtri", (lower,))(lower, lower=True)[0]
+        return lower
+    half, trmm = len(lower) // 2, get_blas_funcs("trmm", (lower,))
+    first, second = _invert_by_halves(lower[:half, :half]), _invert_by_halves(lower[half:, half:])
+    lower[half:, :half] = trmm(
+        -1, second, trmm(1, first, lower[half:, :half], side=1, lower=True), lower=True, overwrite_b=True
+    )
+    return lower
 
 
 def _inverse_factor(square: Array, threaded: bool) -> Array:
@@ -27,7 +40,7 @@ def _inverse_factor(square: Array, threaded: bool) -> Array:
         factor, failed = potrf(square.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("The matrix is not positive definite at this precision.")
-        return trtri(factor, lower=True, overwrite_c=True)[0]
+        return trtri(factor, lower=True, overwrite_c=True)[0] if threaded else _invert_by_halves(factor)
 
 
 @dataclass(frozen=True)
@@ -55,10 +68,13 @@ class Cholesky:
         "A⁻¹ `sides`, computed at the factor's precision."
         x = np.array(sides.T, self.panels[0][2].dtype, order="C")
         for rows, left, inverse in self.panels:
-            x[:, rows] = skinny_product(x[:, rows] - skinny_product(x[:, : rows.start], left.T), inverse.T)
+            if rows.start:
+                x[:, rows] -= skinny_product(x[:, : rows.start], left.T)
+            x[:, rows] = skinny_product(x[:, rows], inverse.T)
         for rows, left, inverse in reversed(self.panels):
             x[:, rows] = skinny_product(x[:, rows], inverse)
-            x[:, : rows.start] -= skinny_product(x[:, rows], left)
+            if rows.start:
+                x[:, : rows.start] -= skinny_product(x[:, rows], left)
         return x.T.astype(float, order="C")
 
     def trailing_diagonal(self) -> Array:

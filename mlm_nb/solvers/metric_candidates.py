@@ -35,7 +35,7 @@ def likelihood(points: Array, groups: Groups, alpha: float) -> tuple[float, Arra
     c = spline.solve(groups.targets)[0]
     q = np.einsum("ij,ij->", c, groups.targets) + 1e-100
     value = (count - 1) * np.log(q) + np.log(spline.factor.pivots()).sum() + np.log(u.sum())
-    low_rank = np.c_[u / np.sqrt(u.sum()), c * np.sqrt((count - 1) / q)]
+    low_rank = np.hstack([u / np.sqrt(u.sum()), c * np.sqrt((count - 1) / q)])
     with returned_threads() if count > THREADED_ROWS else borrowed_threads():
         G = lapack.dlauum(inverse, lower=True, overwrite_c=True)[0]  # its lower triangle only
         G = blas.dsyrk(-1.0, low_rank, 1.0, G, lower=True, overwrite_c=True)
@@ -43,7 +43,7 @@ def likelihood(points: Array, groups: Groups, alpha: float) -> tuple[float, Arra
         np.fill_diagonal(G, 0)
         for rows in row_blocks(count, CACHE_CELLS // count):
             G.T[rows, rows.start :] /= between[rows, rows.start :] + 1e-9
-        pulled = blas.dsymm(1.0, G, np.c_[np.ones(count), points], lower=True)
+        pulled = blas.dsymm(1.0, G, np.column_stack([np.ones(count), points]), lower=True)
     return value, 2 * (pulled[:, 1:] - pulled[:, :1] * points), by_alpha
 
 # %% ../../nbs/solvers/metric_candidates.ipynb #5267fbfb

@@ -54,7 +54,7 @@ class Spline:
             panel[np.arange(len(panel)), np.arange(rows.start, rows.stop)] += diagonal[rows]
             return panel
 
-        factor, border = Cholesky.of(lower_rows, len(basis), last, verbose), np.c_[np.ones(len(a)), a]
+        factor, border = Cholesky.of(lower_rows, len(basis), last, verbose), np.column_stack([np.ones(len(a)), a])
         return cls(factor, diagonal, border, factor.solve(border))
 
     def solve(self, targets: Array) -> tuple[Array, Array]:
