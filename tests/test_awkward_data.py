@@ -203,4 +203,4 @@ def test_balanced_class_weights_under_an_imbalance_of_1_to_100(Classifier):
 @pytest.mark.parametrize("learn_metric", ["auto", "full"])
 def test_a_metric_is_learned_when_one_class_has_one_row(learn_metric):
     X, y = np.random.default_rng(0).normal(size=(60, 4)), np.arange(60) == 0
-    assert EMLMClassifier(learn_metric=learn_metric).fit(X, y).score(X, y) > 0.95
+    assert EMLMClassifier(learn_metric=learn_metric).fit(X, y).decision_function(X).argmax() == 0
