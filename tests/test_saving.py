@@ -137,3 +137,11 @@ def test_version_1_files_predict_as_they_did(file):
 
 def test_every_estimator_has_a_version_1_file():
     assert {file.stem for file in VERSION_1.glob("*.npz")} == set(NAMES)
+
+
+@pytest.mark.parametrize("file", sorted(VERSION_1.glob("streams/*.npz")), ids=lambda file: file.stem)
+def test_version_1_streams_go_on_as_they_did(file):
+    stored = json.loads(file.with_suffix(".json").read_text())
+    model, queries = load(file).partial_fit(stored.pop("X"), stored.pop("y")), stored.pop("queries")
+    ((method, expected),) = stored.items()
+    assert np.ravel(getattr(model, method)(queries)).tolist() == pytest.approx(expected, abs=1e-6)
