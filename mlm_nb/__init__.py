@@ -8,7 +8,7 @@ from mlm_nb.models.saving import load, save
 from mlm_nb.models.sizes import size_path
 from mlm_nb.solvers.multilateration import multilaterate
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "ELMClassifier",
     "ELMRegressor",

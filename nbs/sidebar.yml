@@ -15,13 +15,67 @@ website:
           - models/emlm.ipynb
           - models/mlm.ipynb
           - models/elm.ipynb
-          - models/robust.ipynb
           - models/multilabel.ipynb
           - models/uncertainty.ipynb
           - models/streams.ipynb
           - models/sizes.ipynb
           - models/plots.ipynb
           - models/saving.ipynb
+      - section: How a fit works
+        contents:
+          - models/fit.ipynb
+          - models/recipe.ipynb
+          - models/bases.ipynb
+          - models/tasks.ipynb
+          - models/solving.ipynb
+          - models/robust.ipynb
+          - models/fitted.ipynb
+          - models/readouts.ipynb
+          - models/estimator.ipynb
+          - models/methods.ipynb
+          - models/parameters.ipynb
+          - models/mixed_precision.ipynb
+          - models/file_format.ipynb
+      - section: Automatic choices
+        contents:
+          - selection/metric_candidates.ipynb
+          - selection/metric.ipynb
+          - selection/size.ipynb
+          - selection/screening.ipynb
+      - section: Solvers
+        contents:
+          - solvers/problem.ipynb
+          - solvers/leave_one_out.ipynb
+          - solvers/spline.ipynb
+          - solvers/summaries.ipynb
+          - solvers/direct.ipynb
+          - solvers/design.ipynb
+          - solvers/preconditioners.ipynb
+          - solvers/iterative.ipynb
+          - solvers/least_squares.ipynb
+          - solvers/nested.ipynb
+          - solvers/irls.ipynb
+          - solvers/multilateration.ipynb
+      - section: Kernels
+        contents:
+          - kernels/distances.ipynb
+          - kernels/references.ipynb
+          - kernels/sigmoids.ipynb
+      - section: Data
+        contents:
+          - data/rows.ipynb
+          - data/checks.ipynb
+          - data/chunks.ipynb
+          - data/scaling.ipynb
+          - data/groups.ipynb
+          - data/sample.ipynb
+      - section: Linear algebra
+        contents:
+          - linalg/threads.ipynb
+          - linalg/memory.ipynb
+          - linalg/products.ipynb
+          - linalg/cholesky.ipynb
+          - linalg/conjugate_gradients.ipynb
       - section: Papers
         contents:
           - experiments/robust_paper.ipynb
@@ -29,44 +83,13 @@ website:
           - experiments/emlm_questions.ipynb
       - section: Benchmarks
         contents:
-          - experiments/bench_accuracy.ipynb
-          - experiments/bench_uncertainty.ipynb
-          - experiments/bench_speed.ipynb
-          - experiments/bench_wide.ipynb
-          - experiments/bench_scale.ipynb
-      - section: Kernels
-        contents:
-          - kernels/resources.ipynb
-          - kernels/scaling.ipynb
-          - kernels/distances.ipynb
-          - kernels/references.ipynb
-          - kernels/sigmoids.ipynb
-      - section: Solvers
-        contents:
-          - solvers/problem.ipynb
-          - solvers/sample.ipynb
-          - solvers/leave_one_out.ipynb
-          - solvers/direct.ipynb
-          - solvers/cholesky.ipynb
-          - solvers/spline.ipynb
-          - solvers/iterative.ipynb
-          - solvers/least_squares.ipynb
-          - solvers/nested.ipynb
-          - solvers/metric_candidates.ipynb
-          - solvers/metric.ipynb
-          - solvers/multilateration.ipynb
-          - solvers/irls.ipynb
-          - solvers/screening.ipynb
-      - section: Inside the estimators
-        contents:
-          - models/parameters.ipynb
-          - models/rows.ipynb
-          - models/checks.ipynb
-          - models/readouts.ipynb
-          - models/mixed_precision.ipynb
-          - models/base.ipynb
-          - models/bases.ipynb
-          - models/tasks.ipynb
+          - benchmarks/accuracy.ipynb
+          - benchmarks/uncertainty.ipynb
+          - benchmarks/speed.ipynb
+          - benchmarks/wide.ipynb
+          - benchmarks/scale.ipynb
+          - benchmarks/timing.ipynb
+          - benchmarks/peers.ipynb
       - section: Experiment tools
         contents:
           - experiments/cli.ipynb
@@ -75,5 +98,3 @@ website:
           - experiments/downloads.ipynb
           - experiments/contamination.ipynb
           - experiments/runner.ipynb
-          - experiments/timing.ipynb
-          - experiments/peers.ipynb

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xarray as xr
 from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.metrics import balanced_accuracy_score, r2_score
@@ -38,6 +39,8 @@ FORMS = {
     "sparse": sparse.csr_array,
     "nullable pandas": lambda X: pd.DataFrame(X, columns=list("abc")).astype({"a": "Int64", "b": "Float64"}),
     "polars": lambda X: pl.DataFrame(X, schema=list("abc"), orient="row"),
+    "xarray": xr.DataArray,
+    "masked nowhere": np.ma.array,
     "timestamps": lambda X: X + [1.7e9, 0, 0],
     "1e-150": lambda X: X * 1e-150,
     "1e150": lambda X: X * 1e150,
@@ -101,6 +104,21 @@ def test_constant_columns(Estimator):
 
     X, y = problem(Estimator())
     assert_learned(build(Estimator).fit(padded(X), y), padded(GRID))
+
+
+@pytest.mark.parametrize("scaling", ["robust", "minmax"])
+@pytest.mark.parametrize(("dtype", "level"), [(np.float64, 1), (np.float64, 0), (np.float64, 1e9), (np.float32, 1)])
+def test_a_column_that_is_constant_but_for_rounding_is_ignored(Estimator, scaling, dtype, level):
+    def padded(X):
+        parts = np.random.default_rng(len(X)).random((len(X), 9), dtype)
+        ones = (parts / parts.sum(axis=1, keepdims=True)).sum(axis=1)
+        return np.column_stack([X, level * ones if level else ones - 1])
+
+    X, y = problem(Estimator(), 60)
+    with_column, without = (build(Estimator, 20, scaling=scaling) for _ in range(2))
+    assert np.ptp(padded(X)[:, -1]) > 0
+    actual = output(with_column.fit(padded(X), y), padded(GRID) + [0, 0, 0, 1e-7])
+    assert_close(actual, output(without.fit(np.column_stack([X, np.zeros(60)]), y), padded(GRID)), 1e-9)
 
 
 def test_all_columns_constant(Estimator):

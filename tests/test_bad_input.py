@@ -77,3 +77,22 @@ def test_bad_parameters_are_named(Estimator):
         for value in BAD_PARAMETERS[name]:
             with pytest.raises((ValueError, TypeError), match=name):
                 Estimator(**{name: value}).fit(X, y)
+
+
+@pytest.mark.parametrize("part", ["y", "sample_weight"])
+def test_masked_targets_and_weights_are_missing(Estimator, part):
+    X, y = problem(Estimator(), 40)
+    given = {"y": y, "sample_weight": np.ones(40)}
+    model = plain(Estimator, 10).fit(X, np.ma.array(y, mask=False))
+    given[part] = np.ma.array(given[part], mask=np.arange(40) == 3)
+    for method in (model.fit, model.score):
+        with pytest.raises(ValueError, match=f"{part} has 1 masked"):
+            method(X, **given)
+
+
+def test_a_masked_input_is_nan(Estimator):
+    X, y = problem(Estimator(), 40)
+    masked, model = np.ma.masked_greater((100 * X).astype(int), 95), plain(Estimator, 10).fit(X, y)
+    for call in (lambda: model.fit(masked, y), lambda: model.predict(masked), lambda: model.predict(list(masked))):
+        with pytest.raises(ValueError, match="NaN"):
+            call()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import matplotlib
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import mlm_nb
@@ -82,7 +84,7 @@ def test_bad_usage_is_refused(command, capsys):
 
 @pytest.mark.parametrize("name", ["accuracy", "speed", "wide", "scale", "uncertainty"])
 def test_bench_passes_its_options_on(name, monkeypatch):
-    received, real = {}, import_module(f"mlm_nb.experiments.bench_{name}")
+    received, real = {}, import_module(f"mlm_nb.benchmarks.{name}")
     monkeypatch.setitem(sys.modules, real.__name__, SimpleNamespace(run=received.update))
     assert main(["bench", name, "--quick", "--datasets", "pol", "--seed", "3"]) == 0
     expected = {"out": Path(f"results/{name}-quick"), "quick": True, "datasets": ["pol"], "seed": 3, "redo": False}
@@ -108,6 +110,22 @@ def test_an_interrupted_run_resumes_to_the_same_tables(monkeypatch):
     for file in ("trials.csv", "table1.csv"):
         assert Path("resumed", file).read_text() == Path("whole", file).read_text()
     assert Path("resumed/contamination.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_terminating_a_run_stops_its_workers():
+    command = "import sys; from mlm_nb.experiments.cli import main; sys.exit(main())"
+    arguments = "reproduce robust --datasets sinc --trials 500 --jobs 2 --out run".split()
+    with psutil.Popen([sys.executable, "-c", command, *arguments], stderr=subprocess.DEVNULL) as run:
+        while not Path("run/trials.csv").exists() and run.poll() is None:
+            time.sleep(0.1)
+        children = run.children(recursive=True)
+        run.terminate()
+        assert run.wait(30) == 143 and len(children) >= 2
+    left = [child for child in psutil.wait_procs(children, timeout=3)[1] if child.status() != psutil.STATUS_ZOMBIE]
+    for child in left:
+        child.kill()
+    assert not left
 
 
 def test_another_seed_is_never_mixed_in(capsys):

@@ -8,16 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
-from sklearn.exceptions import NotFittedError
 
 from conftest import GRID, build, output, plain, problem
-
-
-def assert_whole_or_unfitted(model, earlier_output):
-    try:
-        np.testing.assert_array_equal(output(model, GRID), earlier_output)
-    except NotFittedError:
-        assert not hasattr(model, "dual_coef_")
 
 
 def is_interrupted(work, at_call):
@@ -59,7 +51,7 @@ def test_a_failed_refit(Estimator):
     earlier = output(model.fit(X, y), GRID)
     with pytest.raises(ValueError):
         model.fit(X[:, :2], y + 1, sample_weight=-np.ones(60))
-    assert_whole_or_unfitted(model, earlier)
+    np.testing.assert_array_equal(output(model, GRID), earlier)
 
 
 def test_an_interrupted_refit(Estimator):
@@ -68,7 +60,7 @@ def test_an_interrupted_refit(Estimator):
     earlier = output(model.fit(X, y), GRID)
     at_call = 1
     while is_interrupted(lambda: model.fit(X[:, :2], y + 1), at_call):
-        assert_whole_or_unfitted(model, earlier)
+        np.testing.assert_array_equal(output(model, GRID), earlier)
         at_call *= 3
     assert at_call > 1 and model.n_features_in_ == 2
 

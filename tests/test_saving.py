@@ -1,7 +1,9 @@
 """`save` and `load`."""
 
+import contextlib
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 
 from mlm_nb import EMLMClassifier, EMLMRegressor, load, save
 
-from conftest import GRID, NAMES, build, problem
+from conftest import GRID, NAMES, build, output, problem
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "v1"
 METHODS = ["predict", "decision_function", "predict_proba", "predict_interval", "predict_gradient"]
@@ -48,7 +50,7 @@ def test_default_models_with_feature_names(Estimator, path):
     assert_round_trip(build(Estimator).fit(frame, y), path, frame)
     with np.load(path, allow_pickle=False) as arrays:
         assert all(arrays[name].dtype != object for name in arrays)
-        assert json.loads(arrays["header"].item())["version"] == 1
+        assert json.loads(arrays["header"].item())["version"] == 2
 
 
 def test_published_models(Published, path):
@@ -110,6 +112,62 @@ def test_a_newer_version_or_another_format(saved, path, change, message):
     np.savez(path, **arrays | {"header": json.dumps(json.loads(arrays["header"].item()) | change)})
     with pytest.raises(ValueError, match=message):
         load(path)
+
+
+def test_no_flipped_bit_gives_another_model_or_another_error(saved, path):
+    content, expected, rng = path.read_bytes(), saved.predict_interval(GRID), np.random.default_rng(0)
+    headers = [found.start() + step for found in re.finditer(b"\x93NUMPY|PK\x01\x02", content) for step in (6, 8, 10)]
+    for position in [*headers, *rng.integers(len(content), size=400)]:
+        damaged = bytearray(content)
+        damaged[position] ^= 1 << rng.integers(8)
+        path.write_bytes(damaged)
+        try:
+            loaded = load(path)
+        except ValueError as error:
+            assert "damaged" in str(error)
+        else:  # the bit was in a date or in padding
+            np.testing.assert_array_equal(loaded.predict_interval(GRID), expected)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("name", ["RobustMLMRegressor", "EMLMClassifier", "ELMRegressor"])
+def test_an_array_of_another_shape_or_with_nan_is_refused(name, version, path):
+    save(load(VERSION_1 / f"{name}.npz"), path)
+    with np.load(path if version == 2 else VERSION_1 / f"{name}.npz") as file:
+        arrays = dict(file)
+    expected = output(load(path), GRID)
+    for key, array in arrays.items():
+        for wrong in [array[None, None], array[:1], array * np.nan] if array.dtype.kind == "f" and array.ndim else []:
+            np.savez(path, **arrays | {key: wrong})
+            with contextlib.suppress(ValueError):  # a few arrays are free in length, or are not read
+                np.testing.assert_array_equal(output(load(path), GRID), expected, key)
+
+
+@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.PCG64, np.random.Philox, np.random.SFC64])
+def test_any_random_state_is_saved(bits, path):
+    model = EMLMRegressor(10, references="random", random_state=np.random.RandomState(bits(0)))
+    save(model.fit(*problem(model, 40)), path)
+    assert load(path).random_state.rand() == model.random_state.rand()
+
+
+def test_a_nullable_frame_of_references_is_saved(path):
+    model = EMLMRegressor(references=pd.DataFrame(GRID[:10], dtype="Float64"))
+    save(model.fit(*problem(model, 40)), path)
+    np.testing.assert_array_equal(load(path).references, GRID[:10])
+
+
+def test_a_model_that_would_not_load_is_not_written(saved, path):
+    before = path.read_bytes()
+    saved.references_[0, 0] = np.nan
+    with pytest.raises(ValueError, match="cannot be saved"):
+        save(saved, path)
+    assert path.read_bytes() == before
+
+
+def test_a_missing_folder_is_named_as_typed(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match="no folder results.$"):
+        save(saved, "results/model.npz")
 
 
 def test_a_failed_save_leaves_the_old_file_whole(saved, path):

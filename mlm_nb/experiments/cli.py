@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['build_parser', 'main']
 
-# %% ../../nbs/experiments/cli.ipynb #be4b799b
+# %% ../../nbs/experiments/cli.ipynb #60648346
 import argparse
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -45,20 +46,20 @@ def _add_experiment(group: argparse._SubParsersAction, name: str, summary: str, 
     parser.add_argument("--out", type=Path, metavar="FOLDER", help=f"for results (default: results/{name}[-quick])")
     return parser
 
-# %% ../../nbs/experiments/cli.ipynb #cc41d3a7
+# %% ../../nbs/experiments/cli.ipynb #85902c48
 def build_parser() -> argparse.ArgumentParser:
     "The parser of all commands."
     parser = argparse.ArgumentParser(prog="mlm-nb", description="Minimal Learning Machines: demo and experiments.")
     commands = parser.add_subparsers(dest="command", required=True)
 
     demo = commands.add_parser("demo", help="fit every estimator to small problems; needs no network")
-    demo.set_defaults(module="demo")
+    demo.set_defaults(module="experiments.demo")
     demo.add_argument("--figure", type=Path, metavar="PATH", help="save a picture, such as demo.png")
 
     reproduce = commands.add_parser("reproduce", help="repeat a paper's experiments")
     papers = reproduce.add_subparsers(dest="name", required=True)
     for name, summary in _PAPERS.items():
-        paper = _add_experiment(papers, name, summary, f"{name}_paper")
+        paper = _add_experiment(papers, name, summary, f"experiments.{name}_paper")
         paper.add_argument("--trials", type=_at_least(1), help="the number of random trials on each data set")
         if name == "robust":
             paper.add_argument("--methods", nargs="+", metavar="NAME", help="some of ELM MLM R-ELM R-MLM R-EMLM")
@@ -68,14 +69,14 @@ def build_parser() -> argparse.ArgumentParser:
 
     benchmarks = commands.add_parser("bench", help="run a benchmark").add_subparsers(dest="name", required=True)
     for name, summary in _BENCHMARKS.items():
-        benchmark = _add_experiment(benchmarks, name, summary, f"bench_{name}")
+        benchmark = _add_experiment(benchmarks, name, summary, f"benchmarks.{name}")
         if name == "accuracy":
             benchmark.add_argument("--methods", nargs="+", metavar="NAME", help="run only these methods")
         if name == "speed":
             benchmark.add_argument("--works", nargs="+", metavar="NAME", help='only such work, for example "ELM fit"')
     return parser
 
-# %% ../../nbs/experiments/cli.ipynb #900458fb
+# %% ../../nbs/experiments/cli.ipynb #fc08281c
 def _fail(message: str, status: int = 1) -> int:
     print("mlm-nb:", *message.split(), file=sys.stderr)
     return status
@@ -89,8 +90,10 @@ def main(
     command, module, name = options.pop("command"), options.pop("module"), options.pop("name", None)
     if name and options["out"] is None:
         options["out"] = Path("results", f"{name}-quick" if options["quick"] else name)
+    # Unwinding stops the worker processes and saves finished work; dying at once would leave them running.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        import_module(f"mlm_nb.experiments.{module}").run(**options)
+        import_module(f"mlm_nb.{module}").run(**options)
     except ModuleNotFoundError as error:
         package = (error.name or "mlm_nb").split(".")[0]
         if package == "mlm_nb":
@@ -102,6 +105,8 @@ def main(
     except KeyboardInterrupt:
         advice = f" Give the same command{', without --redo,' if options.get('redo') else ''} to continue."
         return _fail("Interrupted." + (advice if name else ""), status=130)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
     if name:
         print(f"\nResults are in {options['out']}")
     return 0

@@ -5,29 +5,29 @@
 # %% auto #0
 __all__ = ['Sigmoids']
 
-# %% ../../nbs/kernels/sigmoids.ipynb #63c00e2e
+# %% ../../nbs/kernels/sigmoids.ipynb #5715e16a
 from dataclasses import dataclass
 
 import numpy as np
 
 from .distances import Basis
-from .resources import Array
+from ..linalg.threads import Array
 
-# %% ../../nbs/kernels/sigmoids.ipynb #82f8b1ef
+# %% ../../nbs/kernels/sigmoids.ipynb #f25d34fc
 @dataclass(frozen=True)
 class Sigmoids(Basis):
     "m logistic units. The operand has shape (m, 1 + d), with the bias first."
 
     @classmethod
     def draw(cls, n_hidden: int, used: Array, scale: float, seed: int) -> "Sigmoids":
-        "Weights uniform on ±`scale`. Those of the `used` columns do not depend on how many others there are."
-        mask, weights = np.r_[True, used], np.empty((n_hidden, 1 + len(used)))
+        "Entries of G uniform on ±`scale`. Those of the `used` columns do not depend on how many others there are."
+        mask, G = np.r_[True, used], np.empty((n_hidden, 1 + len(used)))
         for stream, columns in enumerate([mask, ~mask]):
-            weights[:, columns] = np.random.default_rng([seed, stream]).uniform(-1, 1, (n_hidden, columns.sum()))
-        return cls(scale * weights)
+            G[:, columns] = np.random.default_rng([seed, stream]).uniform(-1, 1, (n_hidden, columns.sum()))
+        return cls(scale * G)
 
     def __call__(self, points: Array, out: Array | None = None) -> Array:
-        left = np.full((len(points), self.operand.shape[1]), -1.0, self.operand.dtype)
+        left = np.full((len(points), self.width), -1.0, self.operand.dtype)
         np.negative(points, out=left[:, 1:])
         values = np.matmul(left, self.operand.T, out=out if out is not None and out.dtype == left.dtype else None)
         with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer

@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['SplitProduct', 'MixedPredictor']
 
-# %% ../../nbs/models/mixed_precision.ipynb #9a7283a7
+# %% ../../nbs/models/mixed_precision.ipynb #d7d99ed9
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..kernels.distances import Distances
-from ..kernels.resources import Array
-from .base import Model
+from ..linalg.threads import Array
+from .fitted import Model
 from .readouts import Anchors
 
-# %% ../../nbs/models/mixed_precision.ipynb #160527bd
+# %% ../../nbs/models/mixed_precision.ipynb #30435a4b
 @dataclass(frozen=True)
 class SplitProduct:
     "A model's coefficients B, in a smooth and a rough part."
@@ -49,9 +49,10 @@ class MixedPredictor:
 
     @cached_property
     def split(self) -> SplitProduct | None:
-        "None if the model is too small to gain, or fails the check at its own references."
+        "None if the model is no MLM, is too small to gain, or fails the check at its own references."
         basis, readout, coef = self.model.basis, self.model.readout, self.model.coef
-        assert isinstance(basis, Distances) and isinstance(readout, Anchors)
+        if not isinstance(basis, Distances) or not isinstance(readout, Anchors):
+            return None
         t, unit = readout.frame.coordinates, readout.frame.unit
         if t.shape[1] != 1 or min(coef.shape) < 512 or not 1e-15 < unit < 1e15 or np.abs(coef).max() > 1e30:
             return None

@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['axes_or_new', 'plot_fit', 'plot_weights', 'plot_importances']
 
-# %% ../../nbs/models/plots.ipynb #42e898c6
+# %% ../../nbs/models/plots.ipynb #f45ab512
+import copy
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
-from sklearn.utils import check_array
 
-from ..solvers.problem import dense
+from ..data.checks import check_rows, unmasked
 
-# %% ../../nbs/models/plots.ipynb #3a1b60e6
+# %% ../../nbs/models/plots.ipynb #48161cca
 def axes_or_new(ax: Any) -> Any:
     "`ax`, or the axes of a new figure."
     import matplotlib.pyplot as plt
@@ -25,31 +25,26 @@ def axes_or_new(ax: Any) -> Any:
 def _flagged(model: Any, n_rows: int) -> np.ndarray:
     mask = getattr(model, "outlier_mask_", np.zeros(n_rows, bool))
     if len(mask) != n_rows:
-        raise ValueError(
-            f"Outliers are known for the {len(mask)} training rows, but {n_rows} rows were given. Plot those."
-        )
+        raise ValueError(f"Outliers are known for the {len(mask)} training rows, not for {n_rows} rows. Plot those.")
     return mask
 
 
 def plot_fit(model: Any, X: Any, y: Any, ax: Any = None, coverage: float = 0.9) -> Any:
     "A regressor of one feature with its training data, references, interval and flagged outliers."
-    x, y = dense(check_array(X, accept_sparse=True, dtype=float)), np.asarray(y, float).reshape(np.shape(X)[0], -1)
+    rows = check_rows(X, y, None)[:]
+    x, y = rows.X.astype(float), rows.y.reshape(len(rows), -1)
     if x.shape[1] != 1 or y.shape[1] != 1 or not is_regressor(model):
-        raise ValueError(
-            f"plot_fit draws a regressor of one feature and one target; got {x.shape[1]} and {y.shape[1]}."
-        )
-    flagged, unnamed = _flagged(model, len(x)), object.__new__(type(model))
-    vars(unnamed).update({name: value for name, value in vars(model).items() if name != "feature_names_in_"})
+        raise ValueError(f"plot_fit draws a regressor of one feature and target; got {x.shape[1]} and {y.shape[1]}.")
+    flagged, unnamed = _flagged(model, len(x)), copy.copy(model)
+    vars(unnamed).pop("feature_names_in_", None)  # the grid has no names
     grid = np.linspace(x.min() - 0.05 * np.ptp(x), x.max() + 0.05 * np.ptp(x), 500)[:, None]
     curve, ax = unnamed.predict(grid), axes_or_new(ax)
     ax.scatter(x[~flagged], y[~flagged], s=8, color="0.6", label="data")
     if flagged.any():
         ax.scatter(x[flagged], y[flagged], s=18, marker="x", linewidths=1, color="C3", label="flagged outliers")
     if hasattr(model, "predict_interval"):
-        lower, upper = unnamed.predict_interval(grid, coverage)
-        ax.fill_between(
-            grid[:, 0], lower.ravel(), upper.ravel(), alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval"
-        )
+        lower, upper = map(np.ravel, unnamed.predict_interval(grid, coverage))
+        ax.fill_between(grid[:, 0], lower, upper, alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval")
     ax.plot(grid, curve, label="fit")
     if hasattr(model, "references_"):
         rug = {"transform": ax.get_xaxis_transform(), "color": "C1", "linewidths": 0.8}
@@ -65,12 +60,11 @@ def plot_weights(model: Any, X: Any, y: Any, ax: Any = None) -> Any:
     predicted = model.predict(X)
     if not hasattr(model, "robust_weights_"):
         raise TypeError(f"plot_weights needs a robust model, not {type(model).__name__}.")
-    residuals = (np.reshape(np.asarray(y, float), predicted.shape) - predicted).reshape(len(predicted), -1)
-    largest, flagged = (
-        residuals[np.arange(len(residuals)), np.abs(residuals).argmax(axis=1)],
-        _flagged(model, len(residuals)),
+    residuals = (np.reshape(np.asarray(unmasked(y, "y"), float), predicted.shape) - predicted).reshape(
+        len(predicted), -1
     )
-    ax = axes_or_new(ax)
+    largest = residuals[np.arange(len(residuals)), np.abs(residuals).argmax(axis=1)]
+    flagged, ax = _flagged(model, len(residuals)), axes_or_new(ax)
     ax.scatter(largest, model.robust_weights_, s=10, color=np.where(flagged, "C3", "C0"))
     ax.set(xlabel="residual (flagged rows in red)", ylabel="robust weight")
     return ax

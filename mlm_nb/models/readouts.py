@@ -5,27 +5,40 @@
 # %% auto #0
 __all__ = ['Readout', 'Columns', 'Anchors', 'Classes']
 
-# %% ../../nbs/models/readouts.ipynb #1273a0b9
+# %% ../../nbs/models/readouts.ipynb #52547e1b
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from ..data.scaling import only_rounding
 from ..kernels.distances import Distances
-from ..kernels.resources import Array
+from ..linalg.threads import Array
 from ..solvers.multilateration import AnchorFrame
+from ..solvers.summaries import sums_on_a_line
 
-# %% ../../nbs/models/readouts.ipynb #5953e156
-class Readout(Protocol):
+# %% ../../nbs/models/readouts.ipynb #3b6cbb3c
+class Readout(ABC):
     "Targets to fitted columns (n, k), and back."
 
+    @abstractmethod
     def encode(self, y: Array) -> Array: ...
 
+    @abstractmethod
     def decode(self, fitted: Array) -> Array: ...
+
+    def target_shape(self) -> tuple[int, ...]:
+        "The shape of one row of y."
+        return ()
+
+    def shortcut_to_sums(self) -> Any:
+        return None
 
 
 @dataclass(frozen=True)
-class Columns:
+class Columns(Readout):
     "Targets as (y - `centre`) / `scale`. Both have the shape of one row of y."
 
     centre: Array
@@ -35,7 +48,7 @@ class Columns:
     def standardising(cls, y: Array, weights: Array, centred: bool) -> "Columns":
         "Unit variance, and zero mean if `centred`."
         origin, shares = np.asarray(y[0], float), weights / weights.sum()
-        reach = np.abs(y - origin).max(axis=0)
+        reach = np.abs(y - origin).max(axis=0) * ~only_rounding(y.min(axis=0), y.max(axis=0), y.dtype == "f4")
         unit = np.where(reach > 0, reach, np.abs(origin) + (origin == 0))  # squares of these cannot overflow
         small = (y - origin) / unit
         mean = np.einsum("i,i...", shares, small)
@@ -48,9 +61,12 @@ class Columns:
     def decode(self, fitted: Array) -> Array:
         return fitted.reshape(len(fitted), *self.scale.shape) * self.scale + self.centre
 
-# %% ../../nbs/models/readouts.ipynb #448eeb2d
+    def target_shape(self) -> tuple[int, ...]:
+        return self.scale.shape
+
+# %% ../../nbs/models/readouts.ipynb #9652c4b2
 @dataclass(frozen=True)
-class Anchors:
+class Anchors(Readout):
     "Targets as their distances to anchors, in the units of `columns`."
 
     columns: Columns
@@ -68,9 +84,20 @@ class Anchors:
     def decode(self, fitted: Array) -> Array:
         return self.columns.decode(self.frame(fitted))
 
-# %% ../../nbs/models/readouts.ipynb #3d42fae7
+    def target_shape(self) -> tuple[int, ...]:
+        return self.columns.target_shape()
+
+    def in_given_units(self) -> Array:
+        "Shape (K, q): the anchors."
+        return self.columns.decode(points := self.distances.points).reshape(points.shape)
+
+    def shortcut_to_sums(self) -> Any:
+        one_output = self.columns.scale.size == 1
+        return partial(sums_on_a_line, self.columns.encode, self.distances.points[:, 0]) if one_output else None
+
+# %% ../../nbs/models/readouts.ipynb #d6c7dfff
 @dataclass(frozen=True)
-class Classes:
+class Classes(Readout):
     "Class numbers as one-hot columns."
 
     n_classes: int

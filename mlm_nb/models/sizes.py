@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SizePath', 'size_path']
 
-# %% ../../nbs/models/sizes.ipynb #c03b2e94
+# %% ../../nbs/models/sizes.ipynb #17628521
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,15 +13,22 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils import check_array
 
-from ..kernels.resources import Array, require_memory
+from ..data.checks import check_rows, check_values
+from ..data.rows import Rows
+from ..linalg.memory import require_memory
+from ..linalg.threads import Array, own_threads
 from .elm import ELMClassifier, ELMRegressor
 from .emlm import EMLMClassifier, EMLMRegressor
+from .estimator import check_columns, read
+from .fit import learn_weights_and_metric, sample_and_encode
+from .fitted import Model
 from .parameters import check_parameters
 from .plots import axes_or_new
+from .readouts import Columns
+from .solving import unsolved
 from ..solvers.nested import nested_fits
-from ..solvers.problem import Rows
 
-# %% ../../nbs/models/sizes.ipynb #5cefd720
+# %% ../../nbs/models/sizes.ipynb #fa3caef6
 @dataclass(frozen=True)
 class SizePath:
     "One value per size. An error is a classifier's share of mistakes, or a regressor's mean squared error."
@@ -38,33 +45,48 @@ class SizePath:
     def plot(self, ax: Any = None) -> Any:
         "Draw the errors against the size, and return the axes."
         ax = axes_or_new(ax)
-        for label, errors in (
-            ("training", self.train_error),
-            ("leave-one-out", self.loo_error),
-            ("test", self.test_error),
-        ):
+        curves = {"training": self.train_error, "leave-one-out": self.loo_error, "test": self.test_error}
+        for label, errors in curves.items():
             if errors is not None:
                 ax.plot(self.sizes, errors, label=label)
         ax.set(xlabel="size of the basis", ylabel="error")
         ax.legend()
         return ax
 
-
+# %% ../../nbs/models/sizes.ipynb #2fcc27c1
 def _sized(estimator: Any, sizes: Any) -> tuple[Any, Array]:
     "A copy of `estimator` at the largest size, and the sizes in ascending order."
     if not isinstance(estimator, ELMRegressor | ELMClassifier | EMLMRegressor | EMLMClassifier):
         raise TypeError(f"size_path takes a least-squares ELM or EMLM, not {type(estimator).__name__}.")
     check_parameters(estimator)
-    if estimator.alpha == "auto" or getattr(estimator, "penalty", "ridge") != "ridge":
+    is_elm = isinstance(estimator, ELMRegressor | ELMClassifier)
+    if estimator.alpha == "auto" or not (is_elm or estimator.penalty == "ridge"):
         raise ValueError("size_path needs the ridge penalty and a numeric alpha, as from_paper gives.")
     sizes = np.unique(check_array(sizes, ensure_2d=False, input_name="sizes"))
     if sizes[0] < 1 or (sizes % 1).any():
         raise ValueError("sizes must be positive integers.")
     require_memory(32.0 * sizes[-1] ** 2, f"A path up to size {sizes[-1]:,}", "Use smaller sizes.")
-    name = "n_hidden" if hasattr(estimator, "n_hidden") else "n_references"
-    return clone(estimator).set_params(**{name: int(sizes[-1])}), sizes.astype(int)
+    return clone(estimator).set_params(**{"n_hidden" if is_elm else "n_references": int(sizes[-1])}), sizes.astype(int)
 
 
+def _errors(model: Model, block: Rows, fits: Array) -> list[Array]:
+    "The weighted sums of the errors and of the squared errors, for `fits` of shape (sizes, n, k)."
+    scale = model.readout.scale if isinstance(model.readout, Columns) else None
+    squares = (((model.readout.encode(block.y) - fits) * (1 if scale is None else scale)) ** 2).mean(axis=2)
+    return [(fits.argmax(axis=2) != block.y if scale is None else squares) @ block.weights, squares @ block.weights]
+
+
+def _test_rows(estimator: Any, X: Any, y: Any) -> Rows:
+    "Weights sum to 1, and an unknown class gets the number -1."
+    rows = check_rows(X, y, 1 / np.shape(X)[0], np.ravel if is_classifier(estimator) else check_values)
+    check_columns(estimator, X, reset=False)
+    if not is_classifier(estimator):
+        return rows
+    matches = rows.y[:, None] == estimator.classes_
+    return replace(rows, y=np.where(matches.any(axis=1), matches.argmax(axis=1), -1))
+
+# %% ../../nbs/models/sizes.ipynb #db6da2ef
+@own_threads()
 def size_path(
     estimator: Any,  # an ELM or EMLM with a numeric ridge alpha; it is not changed
     X: Any,  # training inputs
@@ -78,33 +100,24 @@ def size_path(
     estimator, sizes = _sized(estimator, sizes)
     if (X_test is None) != (y_test is None):
         raise ValueError("Give both X_test and y_test, or neither.")
-    rows, classify = estimator._read(X, y, sample_weight, reset=True), is_classifier(estimator)
+    recipe, rows = read(estimator, X, y, sample_weight)
     if not isinstance(rows, Rows):
-        raise TypeError("size_path works in memory. Call .compute() on the Dask array.")
-    test = None if X_test is None else estimator._check_rows(X_test, y_test, None, reset=False)
-    if test and classify:
-        matches = test.y[:, None] == estimator.classes_
-        test = replace(test, y=np.where(matches.any(axis=1), matches.argmax(axis=1), -1))
-    training = estimator._prepare(rows)
-    model, _ = estimator._unsolved(training, estimator._plan(training), training.coding, training.learned.metric)
+        raise TypeError("size_path works in memory. Call .compute() on the Dask input.")
+    test, weight = None if X_test is None else _test_rows(estimator, X_test, y_test), rows.weights.sum()
+    training = learn_weights_and_metric(recipe, sample_and_encode(recipe, rows, streaming=False))
+    model, _ = unsolved(recipe, training, recipe.basis.choose(training), training.columns, training.learned.metric)
     if len(model.basis) < sizes[-1]:
         raise ValueError(
-            f"The largest size is {sizes[-1]}, but there are only {len(model.basis)} distinct rows to be references."
+            f"The largest size is {sizes[-1]}, but only {len(model.basis)} distinct rows can be references."
         )
-    scale, weight = getattr(training.coding, "scale", 1.0), rows.weights.sum()
-
-    def errors(block: Rows, fits: Array) -> list[Array]:
-        squares = (((model.readout.encode(block.y) - fits) * scale) ** 2).mean(axis=2)
-        return [(fits.argmax(axis=2) != block.y if classify else squares) @ block.weights, squares @ block.weights]
 
     def on_training(block: Rows, fits: Array, leverage: Array) -> Array:
-        targets, slack = model.readout.encode(block.y), np.maximum(1 - leverage * block.weights / weight, 1e-12)
-        return np.array(errors(block, fits) + errors(block, targets - (targets - fits) / slack[:, :, None])) / weight
+        targets, residual_dof = model.readout.encode(block.y), np.maximum(1 - leverage * block.weights / weight, 1e-12)
+        held_out = targets - (targets - fits) / residual_dof[:, :, None]
+        return np.array(_errors(model, block, fits) + _errors(model, block, held_out)) / weight
 
-    problem, found = model.problem(rows, bool(estimator.verbose)), []
+    problem, found = model.problem(rows, recipe.verbose), []
     for octave in nested_fits(problem, estimator.alpha, sizes, model.readout.encode(rows.y[:1]).shape[1]):
-        tested: Any = (
-            octave.score(test, lambda block, fits, _: np.array(errors(block, fits))) / len(test) if test else []
-        )
+        tested: Any = octave.score(test, lambda block, fits, _: np.array(_errors(model, block, fits))) if test else []
         found.append([octave.alphas, *octave.score(rows, on_training), *tested])
     return SizePath(sizes, *np.concatenate(found[::-1], axis=1))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['softmax_sharpness', 'sigmoid_sharpness', 'Intervals']
 
-# %% ../../nbs/models/uncertainty.ipynb #08c74f4e
+# %% ../../nbs/models/uncertainty.ipynb #d5d8a093
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
 from ..kernels.distances import Distances
-from ..kernels.resources import Array
+from ..linalg.threads import Array
 
 # %% ../../nbs/models/uncertainty.ipynb #d5b7c7e3
 def softmax_sharpness(scores: Array, classes: Array, weights: Array, n_groups: int) -> float:
@@ -32,7 +32,7 @@ def sigmoid_sharpness(margins: Array, labels: Array, weights: Array) -> float:
     "For many labels: the beta under which sigmoid(beta * `margins`) makes the `labels` most likely."
     return _root(lambda beta: weights @ ((expit(beta * margins) - labels) * margins).sum(axis=1), 30)
 
-# %% ../../nbs/models/uncertainty.ipynb #cc9fd1dd
+# %% ../../nbs/models/uncertainty.ipynb #3112e1ae
 @dataclass(frozen=True)
 class Intervals:
     "Half-widths from held-out errors."
@@ -47,10 +47,8 @@ class Intervals:
         cls, landmarks: Distances, own: bool, points: Array, place: Array, errors: Array, weights: Array
     ) -> "Intervals":
         "From the `errors` and `weights` (n, q) of rows at `points[place]`. `own` landmarks are not stored again."
-        radius, between = np.sqrt(np.median(landmarks.operand[:, -1])) or 1.0, landmarks.matrix(points)
-        nearest = between.min(
-            axis=1, where=between > 1e-7 * radius, initial=1e3 * radius if len(landmarks) > 1 else radius
-        )
+        radius, between = np.sqrt(np.median(landmarks.radii**2)) or 1.0, landmarks.matrix(points)
+        nearest = between.min(1, where=between > 1e-7 * radius, initial=radius * (1e3 if len(landmarks) > 1 else 1))
         noise_distance = np.median(nearest) + 0.1 * radius
         scaled = np.abs(errors) / np.sqrt(noise_distance + nearest[place, None])
         levels = (np.arange(size := min(len(scaled), 1000)) + 0.5) / size

@@ -5,32 +5,32 @@
 # %% auto #0
 __all__ = ['HeldOut', 'Best', 'walk_downhill']
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #b86c70a2
+# %% ../../nbs/solvers/leave_one_out.ipynb #f65c56fc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic
 
 import numpy as np
 
-from ..kernels.resources import Array, T
-from .problem import Groups
+from ..data.groups import Groups
+from ..linalg.threads import Array, T
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #62b591da
+# %% ../../nbs/solvers/leave_one_out.ipynb #77071079
 @dataclass(frozen=True)
 class HeldOut:
     "Predictions for groups from fits that did not see them."
 
     predictions: Array  # (g, k)
     losses: Array  # (g,), weighted squared errors
-    slack: Array  # (g,)
+    residual_dof: Array  # (g,), one minus the leverage
 
     @classmethod
-    def of(cls, groups: Groups, residuals: Array, slack: Array) -> "HeldOut":
+    def of(cls, groups: Groups, residuals: Array, residual_dof: Array) -> "HeldOut":
         "From the `residuals` (g, k) of a fit that saw the groups, and one minus their leverages."
-        left = np.maximum((1 - groups.share) + groups.share * slack, 1e-100)
+        left = np.maximum((1 - groups.share) + groups.share * residual_dof, 1e-100)
         errors = residuals / left[:, None]
         losses = groups.weights * np.einsum("ij,ij->i", errors, errors) + groups.scatter / left**2
-        return cls(groups.targets - errors, losses, slack)
+        return cls(groups.targets - errors, losses, residual_dof)
 
 # %% ../../nbs/solvers/leave_one_out.ipynb #1a4b3d97
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['AnchorFrame', 'multilaterate']
 
-# %% ../../nbs/solvers/multilateration.ipynb #85fb2f5a
+# %% ../../nbs/solvers/multilateration.ipynb #10b2a98e
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from ..kernels.resources import CACHE_CELLS, Array, map_blocks
+from ..data.checks import unmasked
+from ..linalg.threads import CACHE_CELLS, Array, map_blocks
 
 # %% ../../nbs/solvers/multilateration.ipynb #693e5f41
 def _global_minimum(b: Array, mean_c: Array, variances: Array) -> Array:
@@ -31,7 +32,7 @@ def _global_minimum(b: Array, mean_c: Array, variances: Array) -> Array:
             break
     return b / (s + gaps)
 
-# %% ../../nbs/solvers/multilateration.ipynb #98f6502c
+# %% ../../nbs/solvers/multilateration.ipynb #a6286d14
 @dataclass(frozen=True)
 class AnchorFrame:
     "Anchors in the principal axes of their affine hull. Call it on distances (n, K) to get outputs (n, q)."
@@ -67,7 +68,8 @@ def multilaterate(
     distances: ArrayLike,  # shape (n, K): estimated distances from each query's output to the anchors
 ) -> Array:  # shape (n, q)
     "The outputs that best explain `distances`: the global minimum of MLM's cost within the anchors' affine hull."
-    points, estimates = check_array(anchors, dtype=float, input_name="anchors"), check_array(distances, dtype=float)
+    points = check_array(unmasked(anchors), dtype=float, input_name="anchors")
+    estimates = check_array(unmasked(distances), dtype=float, input_name="distances")
     if estimates.shape[1] != len(points):
         raise ValueError(f"distances has {estimates.shape[1]} columns; it needs one per anchor, {len(points)}.")
     frame, size = AnchorFrame.of(points), max(4 * CACHE_CELLS // len(points), 256)

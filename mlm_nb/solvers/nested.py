@@ -5,18 +5,21 @@
 # %% auto #0
 __all__ = ['octaves', 'Octave', 'nested_fits']
 
-# %% ../../nbs/solvers/nested.ipynb #716f0c10
+# %% ../../nbs/solvers/nested.ipynb #6b2c12dd
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import blas, qr
 
-from ..kernels.resources import BLOCK_CELLS, CACHE_CELLS, Array, map_blocks, progress
-from .direct import Factored, Normal, Sums, Triangle, summarise
-from .problem import Penalty, Problem, Rows
+from ..data.rows import Rows
+from ..linalg.cholesky import Cholesky
+from ..linalg.products import extend_qr
+from ..linalg.threads import Array, map_blocks, progress
+from .direct import Factored, NormalEquations, accurate_factor
+from .problem import Penalty, Problem
+from .summaries import Sums, Triangle, summarise
 
-# %% ../../nbs/solvers/nested.ipynb #9c6eafcf
+# %% ../../nbs/solvers/nested.ipynb #56eaa7f9
 def octaves(sizes: Array) -> Iterator[Array]:
     "Runs of the ascending `sizes` that span at most a factor of two, the largest first."
     while len(sizes):
@@ -25,18 +28,18 @@ def octaves(sizes: Array) -> Iterator[Array]:
         sizes = sizes[:start]
 
 
-def _factor_by_qr(normal: Normal, alpha: float) -> Factored:
+def _factor_by_qr(normal: NormalEquations, alpha: float) -> Factored:
     "The same nested factor, without squaring the condition number."
     problem, start, size = normal.problem, int(normal.problem.shift is not None), len(normal.gram)
     triangle = summarise(problem, normal.cross.shape[1], Triangle).triangle()
-    data = np.c_[triangle.factor[start:, 1:], triangle.targets[start:]] / np.sqrt(normal.weight)
-    (upper,) = qr(np.r_[data, np.sqrt(alpha / size) * np.eye(size, data.shape[1])], mode="r")
-    pivots = np.abs(upper.diagonal()[:size])
-    if pivots.min() < 1e-11 * pivots.max():
+    rows, targets = (part / np.sqrt(normal.weight) for part in (triangle.factor[start:, 1:], triangle.targets[start:]))
+    upper, whitened = extend_qr(np.sqrt(alpha / size) * np.eye(size), 0 * normal.cross, rows, targets)
+    if np.abs(upper.diagonal()).min() < 1e-11 * np.abs(upper.diagonal()).max():
         raise ValueError(f"The basis of size {size} is rank-deficient. Use a larger alpha, or smaller sizes.")
-    return Factored(problem, alpha, upper[:size, :size].T, True, upper[:size, size:], normal.means, normal.weight)
+    whiten = Cholesky([(slice(0, size), np.ascontiguousarray(upper.T))]).whiten
+    return Factored(problem, alpha, whiten, whitened, normal.means, normal.weight)
 
-
+# %% ../../nbs/solvers/nested.ipynb #7d11568a
 @dataclass(frozen=True)
 class Octave:
     "The models of several `sizes`, from one factor."
@@ -51,39 +54,22 @@ class Octave:
     def score(self, rows: Rows, measure: Callable[[Rows, Array, Array], Array]) -> Array:
         "The sum over blocks of `measure`(rows, fits (sizes, n, k), leverages per share of weight (sizes, n))."
         factored, problem, starts = self.factored, self.factored.problem, np.r_[0, self.sizes[:-1]]
-        total = np.zeros(())
-        for block in rows.blocks(max(BLOCK_CELLS // self.sizes[-1], 1024)):
-            values = problem.basis.matrix(block.X, prepare=problem.embed)
-            values -= factored.means[0]
-            V = blas.dtrsm(1.0, factored.whitener, values.T, lower=True, overwrite_b=True).T
 
-            def measured(part: slice, V: Array = V, block: Rows = block) -> Array:
-                fits = np.array(
-                    [V[part, a:b] @ factored.whitened[a:b] for a, b in zip(starts, self.sizes, strict=True)]
-                )
-                leverage = np.add.reduceat(np.square(V[part], out=V[part]), starts, axis=1).cumsum(axis=1).T + (
-                    problem.shift is not None
-                )
-                return measure(block[part], fits.cumsum(axis=0) + factored.means[1], leverage)
+        def measured(part: slice) -> Array:
+            V = factored.whiten((problem.basis(problem.embed(rows[part].X)) - factored.means[0]).T, False).T
+            fits = np.cumsum([V[:, a:b] @ factored.whitened[a:b] for a, b in zip(starts, self.sizes, strict=True)], 0)
+            leverage = np.add.reduceat(np.square(V, out=V), starts, axis=1).cumsum(axis=1).T
+            return measure(rows[part], fits + factored.means[1], leverage + (problem.shift is not None))
 
-            total = total + sum(
-                map_blocks(
-                    measured, len(V), 16 * CACHE_CELLS // (len(starts) * factored.whitened.shape[1] + V.shape[1])
-                )
-            )
-        return total
+        return np.sum(map_blocks(measured, len(rows), 256), axis=0)
 
 
 def nested_fits(problem: Problem, alpha: float, sizes: Array, n_targets: int) -> Iterator[Octave]:
     "The ridge fits at all ascending `sizes`, from one pass over the rows."
     sums = summarise(problem, n_targets).sums()
     for run in progress(list(octaves(sizes)), "Octaves", problem.verbose):
-        size, shift = run[-1], problem.shift
-        smaller = replace(
-            problem, penalty=Penalty(problem.basis[:size], False), shift=None if shift is None else shift[:size]
-        )
-        normal, middle = (
-            Normal(smaller, Sums(sums.gram[:size, :size], sums.cross[:size], sums.totals)),
-            alpha * np.sqrt(size / run[0]),
-        )
-        yield Octave(run, normal.accurate_factor(middle, 1e-5) or _factor_by_qr(normal, middle))
+        size, middle = run[-1], alpha * np.sqrt(run[-1] / run[0])
+        shift = None if problem.shift is None else problem.shift[:size]
+        smaller = replace(problem, penalty=Penalty(problem.basis[:size], False), shift=shift)
+        normal = NormalEquations(smaller, Sums(sums.gram[:size, :size], sums.cross[:size], sums.totals))
+        yield Octave(run, accurate_factor(normal, middle, 1e-5) or _factor_by_qr(normal, middle))
