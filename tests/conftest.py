@@ -150,7 +150,7 @@ def multilaterate_by_search(anchors, distances, n_starts=8):
 
 def solver_tolerance(model):
     """How far two fits of one problem may differ, as a share of the spread. IRLS stops before its limit."""
-    return 1e-2 if "loss" in model.get_params() else 1e-3
+    return 1e-2 if "init" in model.get_params() else 1e-3
 
 
 def assert_close(actual, desired, tolerance):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from conftest import GRID, plain, problem
 
@@ -11,12 +12,13 @@ BAD_PARAMETERS = {
     "n_hidden": [0, -3, "many"],
     "references": ["nearest", np.ones((4, 2)), np.full((4, 3), np.nan)],
     "weight_scale": [-1, "big"],
-    "alpha": [-1, np.nan, "big"],
+    "alpha": [-1, np.nan, "big", [0.1, 0.2]],
     "penalty": ["lasso"],
     "learn_metric": ["sometimes"],
     "scaling": ["standard"],
     "solver": ["magic"],
-    "loss": ["squared"],
+    "loss": ["hinge"],
+    "categorical_features": ["all", [7], ["colour"]],
     "init": ["zeros"],
     "calibrate": ["yes"],
     "fit_intercept": ["yes"],
@@ -30,27 +32,38 @@ BAD_PARAMETERS = {
 def test_values_that_are_not_finite(Estimator, value, cause):
     model = plain(Estimator, 10)
     X, y = problem(model, 40)
-    bad_X, bad_y = np.vstack([X[:-1], [0, value, 0]]), np.append(y[:-1], value)
-    for arguments in ((bad_X, y), (X, bad_y), (X, y, np.append(np.ones(39), value))):
+    for arguments in ((X, np.append(y[:-1], value)), (X, y, np.append(np.ones(39), value))):
         with pytest.raises(ValueError, match=cause):
             model.fit(*arguments)
+
+
+@pytest.mark.parametrize(
+    "form", [np.asarray, sparse.csr_array, lambda X: X.astype(str)], ids=["array", "sparse", "text"]
+)
+def test_an_infinite_input_is_located(Estimator, form):
+    model = plain(Estimator, 10)
+    X, y = problem(model, 40)
     model.fit(X, y)
-    with pytest.raises(ValueError, match=cause):
-        model.predict(bad_X)
+    X[3, 0], X[7, 1] = np.nan, -np.inf
+    for call in (lambda: model.fit(form(X), y), lambda: model.predict(form(X))):
+        with pytest.raises(ValueError, match="infinity in column 1, row 7"):
+            call()
 
 
-def test_a_missing_value_in_a_nullable_column(Estimator):
-    X, y = problem(Estimator(), 40)
-    frame = pd.DataFrame(X, dtype="Float64")
-    frame.iloc[3, 1] = pd.NA
-    with pytest.raises(ValueError, match="NaN|missing"):
-        Estimator().fit(frame, y)
+@pytest.mark.parametrize("good", [np.linspace(0, 1, 40), pd.date_range("2020", periods=40)], ids=["numbers", "dates"])
+def test_stray_text_is_located(Estimator, good):
+    frame, y = pd.DataFrame({"a": np.arange(40), "weight": good.astype(str)}), problem(Estimator(), 40)[1]
+    model = plain(Estimator, 10).fit(frame, y)
+    frame.loc[5, "weight"] = "unknown"
+    for call in (lambda: model.fit(frame, y), lambda: model.predict(frame)):
+        with pytest.raises(ValueError, match="'weight' .* 'unknown' in row 5"):
+            call()
 
 
-def test_a_text_column(Estimator):
-    X, y = problem(Estimator(), 40)
-    with pytest.raises((ValueError, TypeError), match="(?i)text|string|numeric"):
-        Estimator().fit(pd.DataFrame(X, columns=list("abc")).assign(colour="red"), y)
+def test_numbers_where_dates_were(Estimator):
+    frame, y = pd.DataFrame({"day": pd.date_range("2020", periods=40)}), problem(Estimator(), 40)[1]
+    with pytest.raises(ValueError, match="'day' holds dates"):
+        plain(Estimator, 10).fit(frame, y).predict(frame.astype("int64"))
 
 
 @pytest.mark.parametrize("columns", ["abz", "cba"], ids=["renamed", "reordered"])
@@ -88,11 +101,3 @@ def test_masked_targets_and_weights_are_missing(Estimator, part):
     for method in (model.fit, model.score):
         with pytest.raises(ValueError, match=f"{part} has 1 masked"):
             method(X, **given)
-
-
-def test_a_masked_input_is_nan(Estimator):
-    X, y = problem(Estimator(), 40)
-    masked, model = np.ma.masked_greater((100 * X).astype(int), 95), plain(Estimator, 10).fit(X, y)
-    for call in (lambda: model.fit(masked, y), lambda: model.predict(masked), lambda: model.predict(list(masked))):
-        with pytest.raises(ValueError, match="NaN"):
-            call()

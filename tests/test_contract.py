@@ -93,7 +93,7 @@ def test_from_paper_is_plain_parameter_values(Published):
         calibrate=False,
         weight_scale=1,
         init="least_squares",
-        loss="bisquare",
+        loss="squared" if Published.__name__.endswith("Classifier") else "bisquare",
     )
     is_mlm = Published.__name__.removeprefix("Robust").startswith("MLM")
     expected |= dict(alpha=0, scale_targets=False) if is_mlm else dict(alpha=1e-6, penalty="ridge")

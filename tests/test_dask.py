@@ -80,8 +80,8 @@ def test_the_rows_are_not_gathered():
 
 def test_a_bad_block_is_reported():
     X, y = problem(EMLMRegressor(), 300)
-    X[-1, 0] = np.nan
-    with pytest.raises(ValueError, match="NaN"):
+    X[-1, 0] = np.inf
+    with pytest.raises(ValueError, match="infinity"):
         fixed_basis(EMLMRegressor).fit(chunked(X), chunked(y))
 
 

@@ -14,6 +14,7 @@ from numpy.testing import assert_array_equal
 from mlm_nb.experiments import datasets, downloads
 from mlm_nb.experiments.datasets import DATASETS, Dataset, load_dataset, split
 from mlm_nb.experiments.downloads import DataFileError, data_file
+from mlm_nb.experiments.table_sets import TABLES
 
 AIRFOIL = "airfoil/data.csv.gz"
 TABLE = gzip.compress(b"1,2,3\n4,5,6\n")
@@ -165,7 +166,7 @@ SHAPES = {
 
 
 def test_every_set_on_file_has_an_address():
-    assert set(SHAPES) == set(downloads.ADDRESSES) == set(DATASETS) - {"sinc", "isolet"}
+    assert set(SHAPES) == set(downloads.ADDRESSES) - set(TABLES) == set(DATASETS) - {"sinc", "isolet"}
 
 
 @pytest.mark.skipif(not os.environ.get("MLM_NB_DATA"), reason="MLM_NB_DATA names no folder of data files")

@@ -158,7 +158,7 @@ def test_a_nullable_frame_of_references_is_saved(path):
 
 def test_a_model_that_would_not_load_is_not_written(saved, path):
     before = path.read_bytes()
-    saved.references_[0, 0] = np.nan
+    saved.references_[0, 0] = np.inf
     with pytest.raises(ValueError, match="cannot be saved"):
         save(saved, path)
     assert path.read_bytes() == before

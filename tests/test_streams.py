@@ -71,7 +71,7 @@ def test_a_rejected_batch_leaves_the_stream_as_it_was(LeastSquares):
     before = output(feed(model, X[:100], y[:100]), GRID)
     bad_target = np.append(y[:-1], 9 if is_classifier(model) else np.nan)
     for batch in (
-        dict(X=np.vstack([X[:-1], np.full(3, np.nan)]), y=y),
+        dict(X=np.vstack([X[:-1], np.full(3, np.inf)]), y=y),
         dict(X=X[:, :2], y=y),
         dict(X=X, y=bad_target),
         dict(X=X, y=y, sample_weight=-np.ones(len(X))),

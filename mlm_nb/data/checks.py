@@ -29,22 +29,22 @@ def unmasked(values: Any, name: str | None = None) -> Any:
         raise ValueError(f"{name} has {np.ma.count_masked(values)} masked cells, which are missing. Drop their rows.")
     return values.astype(np.result_type(values, np.float32)).filled(np.nan)
 
-# %% ../../nbs/data/checks.ipynb #47c43596
-def check_inputs(X: Any, name: str = "X") -> Any:
-    "`X` as a finite 2-D array or CSR matrix."
-    try:
-        return check_array(unmasked(X), accept_sparse="csr", input_name=name)
-    except np.exceptions.DTypePromotionError as error:
-        raise TypeError(f"{name} has a column of dates or other non-numbers. Convert it to numbers first.") from error
-    except ValueError as error:
-        if "string" not in str(error):
-            raise
-        kinds = zip(getattr(X, "columns", []), map(str, getattr(X, "dtypes", [])), strict=False)
-        text = [column for column, kind in kinds if kind.lower().startswith(("object", "str", "categor"))]
-        where = f" in the columns {text}" if text else ""
-        raise ValueError(f"{name} has text{where} ({error}). Encode it first, e.g. with OneHotEncoder.") from None
+# %% ../../nbs/data/checks.ipynb #e2d5a286
+def check_inputs(X: Any, name: str = "X", labels: Any = None) -> Any:
+    "`X` as a 2-D array or CSR matrix without infinities. `labels` name its columns."
+    labels = getattr(X, "columns", labels)
+    X = check_array(unmasked(X), accept_sparse="csr", input_name=name, ensure_all_finite=False)
+    cells = X if isinstance(X, np.ndarray) else X.data
+    with np.errstate(over="ignore", invalid="ignore"):
+        if X.dtype.kind != "f" or np.isfinite(cells.sum()):
+            return X
+    if np.isinf([np.fmin.reduce(cells, None), np.fmax.reduce(cells, None)]).any():
+        row, column = (int(places[0]) for places in (abs(X) == np.inf).nonzero())
+        where = f"column {column if labels is None else labels[column]!r}, row {row}"
+        raise ValueError(f"{name} has infinity in {where}. Use NaN for a value that is not known.")
+    return X
 
-# %% ../../nbs/data/checks.ipynb #8750c8ce
+# %% ../../nbs/data/checks.ipynb #7eb33b59
 def check_weights(sample_weight: Any, n_rows: int) -> Array:
     "Shape (n,): non-negative, finite weights. A constant takes no memory."
     given = 1.0 if sample_weight is None else unmasked(sample_weight, "sample_weight")
@@ -62,9 +62,15 @@ def check_values(y: Array) -> Array:
     return y if y.dtype.kind in "fiub" else check_array(y, ensure_2d=False, dtype=float, input_name="y")
 
 
-def check_rows(X: Any, y: Any, sample_weight: Any, check_targets: Callable[[Array], Array] = check_values) -> Rows:
-    "The three arrays as `Rows`."
-    X, y = check_X_y(check_inputs(X), unmasked(y, "y"), "csr", ensure_all_finite=False, multi_output=True)
+def check_rows(
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    check_targets: Callable[[Array], Array] = check_values,
+    read: Callable[[Any], Any] = check_inputs,
+) -> Rows:
+    "The three arrays as `Rows`. `read` makes numbers of `X`."
+    X, y = check_X_y(read(X), unmasked(y, "y"), "csr", ensure_all_finite=False, multi_output=True)
     return Rows(X, check_targets(dense(y)), check_weights(sample_weight, X.shape[0]))
 
 # %% ../../nbs/data/checks.ipynb #ff18009d

@@ -70,26 +70,27 @@ class Sample:
         "The groups `which`, with `encode` applied to the targets before they are averaged."
         return _pooled(self, which, encode)
 
-# %% ../../nbs/data/sample.ipynb #bf803428
+# %% ../../nbs/data/sample.ipynb #93c811e9
 def _pooled(sample: Sample, which: Array, encode: Callable[[Array], Array]) -> Groups:
     (rows, place), y, row_weights = sample.rows_of(which), sample.rows.y, sample.rows.weights
     weights = np.bincount(place, row_weights[rows], len(which))
-    targets, squares = np.zeros((len(which), encode(y[:1]).shape[1])), np.zeros(len(which))
+    targets = np.zeros((len(which), encode(y[:1]).shape[1]))
+    squares = np.zeros_like(targets)
     for part in row_blocks(len(rows), BLOCK_CELLS // targets.shape[1]):
         encoded, shares = encode(y[rows[part]]), row_weights[rows[part]] / weights[place[part]]
         average = csr_array((shares, (place[part], np.arange(len(shares)))), shape=(len(which), len(shares)))
         targets += average @ encoded
-        squares += average @ np.einsum("ij,ij->i", encoded, encoded)
+        squares += average @ encoded**2 if sample.are_levels else 0
     share = 1 / np.bincount(place, minlength=len(which)) if sample.are_levels else np.ones(len(which))
-    scatter = (share < 1) * weights * np.maximum(squares - np.einsum("ij,ij->i", targets, targets), 0)
+    scatter = ((share < 1) * weights)[:, None] * np.maximum(squares - targets**2, 0)
     return Groups(sample.points[which], targets, weights, share, scatter, sample.reference[which])
 
 
-def sample_of(rows: Rows, encoder: Callable[[Array], Array], positions: Array, n_rows: int) -> Sample:
-    "Group `rows`, drawn from `n_rows`, by the points that `encoder` makes of them."
-    points = np.empty((len(rows), encoder(rows.X[:1]).shape[1]))
+def sample_of(rows: Rows, embed: Callable[[Array], Array], positions: Array, n_rows: int) -> Sample:
+    "Group `rows`, drawn from `n_rows`, by the points that `embed` makes of them."
+    points = np.empty((len(rows), embed(rows.X[:1]).shape[1]))
     size = 4 * CACHE_CELLS // points.shape[1]
-    map_blocks(lambda part: np.copyto(points[part], encoder(rows.X[part])), len(rows), size)
+    map_blocks(lambda part: np.copyto(points[part], embed(rows.X[part])), len(rows), size)
     first, member = distinct_rows(points)
     distinct, counts = np.empty((len(first), points.shape[1])), np.bincount(member)
     map_blocks(lambda part: np.copyto(distinct[part], points[first[part]]), len(first), size)
@@ -98,7 +99,7 @@ def sample_of(rows: Rows, encoder: Callable[[Array], Array], positions: Array, n
     are_levels = _are_levels(distinct, rows.y, first, member)
     return Sample(rows, positions, member, first, distinct, np.full(len(first), -1), n_rows, are_levels)
 
-# %% ../../nbs/data/sample.ipynb #2bfc0495
+# %% ../../nbs/data/sample.ipynb #31fc1461
 SAMPLE_ROWS, SAMPLE_CELLS = 2**16, 2**26
 
 
@@ -113,15 +114,18 @@ def draw_rows(source: Source, n_features: int, at_least: int) -> tuple[Rows, Arr
     return replace(drawn, weights=drawn.weights / weights.sum()), positions, n_rows
 
 
-def fit_scaler(source: Source, drawn: Rows, scaling: str | None) -> Scaler:
-    "The scaler of the given kind for all rows of `source`, of which `drawn` is the sample."
-    limits, width = tame_limits(drawn.X, drawn.weights) if scaling == "robust" else None, drawn.X.shape[1]
+def fit_scaler(
+    source: Source, drawn: Rows, scaling: str | None, encoder: Callable[[Array], Array] = np.asarray
+) -> Scaler:
+    "The scaler of the given kind for all encoded rows of `source`, of which `drawn` is the sample."
+    limits = tame_limits(encoder(drawn.X), drawn.weights) if scaling == "robust" else None
+    width = encoder(drawn.X[:1]).shape[1]
 
     def widest(first: Array, second: Array) -> Array:
-        return np.array([np.minimum(first[0], second[0]), np.maximum(first[1], second[1])])
+        return np.array([np.fmin(first[0], second[0]), np.fmax(first[1], second[1])])
 
     def ends(rows: Rows) -> Array:
-        ranges = (column_range(block.X, limits) for block in rows.blocks(16 * CACHE_CELLS // width))
+        ranges = (column_range(encoder(block.X), limits) for block in rows.blocks(16 * CACHE_CELLS // width))
         return reduce(widest, ranges, np.array([[np.inf], [-np.inf]]).repeat(width, axis=1))
 
     return Scaler.from_range(source.total(ends, widest), scaling, drawn.X.dtype == np.float32)

@@ -22,7 +22,7 @@ def only_rounding(low: Array, high: Array, single: bool = False) -> Array:
         cancelled = (size < 1e-12) & (ends * 2.0**60 % 1 == 0).all(axis=0)
     return (width <= 1e-13 * size) | in_float32 | cancelled
 
-# %% ../../nbs/data/scaling.ipynb #9dbd0eed
+# %% ../../nbs/data/scaling.ipynb #7f75ec12
 def tame_limits(X: Array, weights: Array) -> Array:
     "Shape (2, d): for each column of `X`, the values below and above which a cell is wild."
     limits = np.array([[-np.inf], [np.inf]]).repeat(X.shape[1], axis=1)
@@ -45,7 +45,7 @@ def _median(ordered: Array) -> float:
 
 def column_range(X: Array, limits: Array | None = None) -> Array:
     "Shape (2, d): the least and greatest value of each column, among those within `limits`."
-    ends = np.array([X.min(axis=0), X.max(axis=0)], dtype=float)
+    ends = np.array([np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)], dtype=float)
     if limits is not None:
         for column in np.flatnonzero((ends[0] < limits[0]) | (ends[1] > limits[1])):
             values = X[:, column].astype(float)
@@ -53,14 +53,14 @@ def column_range(X: Array, limits: Array | None = None) -> Array:
             ends[:, column] = tame.min(initial=np.inf), tame.max(initial=-np.inf)
     return ends
 
-# %% ../../nbs/data/scaling.ipynb #e7d81309
+# %% ../../nbs/data/scaling.ipynb #7ad8b3a2
 @dataclass(frozen=True)
 class Scaler:
-    "The map (x - `offset`) * `factor`, with logarithmic tails if `soft`."
+    "The map (x - `offset`) * `factor`, with logarithmic tails beyond ±`knee`."
 
     offset: Array  # (d,)
     factor: Array  # (d,), 0 for a column that is ignored
-    soft: bool = False
+    knee: float = 0  # for no tails
 
     @classmethod
     def from_range(cls, ends: Array, scaling: str | None, single: bool = False) -> "Scaler":
@@ -71,24 +71,24 @@ class Scaler:
             unit = 1.0 if 1e-15 < size < 1e15 else 2.0 ** -np.round(np.log2(size))
             return cls(np.zeros_like(width), np.full_like(width, unit))
         factor = np.divide(1, width, out=np.zeros_like(width), where=width > 0)
-        return cls(ends[0] + width / 2, factor, soft=True) if scaling == "robust" else cls(ends[0], factor)
+        return cls(ends[0] + width / 2, factor, knee=1) if scaling == "robust" else cls(ends[0], factor)
 
     def __call__(self, X: Array) -> Array:
         Z = np.subtract(X, self.offset, dtype=float, order="C")
         Z *= self.factor
-        if self.soft and Z.size and (Z.max() > 1 or Z.min() < -1):
-            far = np.abs(Z) > 1
-            Z[far] = np.copysign(1 + np.log(2 * np.abs(Z[far]) - 1) / 2, Z[far])
+        if (knee := self.knee) and Z.size and (Z.max() > knee or Z.min() < -knee):
+            far = np.abs(Z) > knee
+            Z[far] = np.copysign(knee + np.log1p(2 * (np.abs(Z[far]) - knee)) / 2, Z[far])
         return Z
 
     def widened(self, X: Array) -> "Scaler":
         "With a scale for each ignored column that varies in `X`. Rows seen before are 0 there, and stay 0."
-        ends = column_range(X, tame_limits(X, np.ones(len(X))) if self.soft else None)
+        ends = column_range(X, tame_limits(X, np.ones(len(X))) if self.knee else None)
         varies = ~only_rounding(np.minimum(ends[0], self.offset), np.maximum(ends[1], self.offset), X.dtype == "f4")
-        reach = np.abs(ends - self.offset).max(axis=0) * (1 + self.soft)
+        reach = np.abs(ends - self.offset).max(axis=0) * (2 if self.knee else 1)
         return replace(self, factor=np.divide(1, reach, out=self.factor.copy(), where=(self.factor == 0) & varies))
 
     def slope(self, X: Array) -> Array:
         "Shape (n, d): the derivative of each scaled cell by the cell."
         linear = np.abs((X - self.offset) * self.factor)
-        return self.factor / (np.maximum(2 * linear - 1, 1) if self.soft else np.ones_like(linear))
+        return self.factor / (np.maximum(1 + 2 * (linear - self.knee), 1) if self.knee else np.ones_like(linear))

@@ -13,12 +13,14 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
-# %% ../../nbs/experiments/cli.ipynb #034bfe33
+# %% ../../nbs/experiments/cli.ipynb #d410c660
 _PAPERS = {
     "robust": "Table 1 of the robust MLM paper (2017)",
     "emlm": "the tables and figures of the EMLM paper (2018)",
 }
 _BENCHMARKS = {
+    "tables": "the defaults on real tables, against CatBoost and others",
+    "ablation": "what each part of the default model earns",
     "accuracy": "test error of the defaults beside SVMs, boosting and forests",
     "speed": "time and memory beside other implementations",
     "wide": "time of every estimator over many shapes of data",
@@ -46,7 +48,7 @@ def _add_experiment(group: argparse._SubParsersAction, name: str, summary: str, 
     parser.add_argument("--out", type=Path, metavar="FOLDER", help=f"for results (default: results/{name}[-quick])")
     return parser
 
-# %% ../../nbs/experiments/cli.ipynb #85902c48
+# %% ../../nbs/experiments/cli.ipynb #9b345d5b
 def build_parser() -> argparse.ArgumentParser:
     "The parser of all commands."
     parser = argparse.ArgumentParser(prog="mlm-nb", description="Minimal Learning Machines: demo and experiments.")
@@ -70,7 +72,7 @@ def build_parser() -> argparse.ArgumentParser:
     benchmarks = commands.add_parser("bench", help="run a benchmark").add_subparsers(dest="name", required=True)
     for name, summary in _BENCHMARKS.items():
         benchmark = _add_experiment(benchmarks, name, summary, f"benchmarks.{name}")
-        if name == "accuracy":
+        if name in ("tables", "ablation", "accuracy"):
             benchmark.add_argument("--methods", nargs="+", metavar="NAME", help="run only these methods")
         if name == "speed":
             benchmark.add_argument("--works", nargs="+", metavar="NAME", help='only such work, for example "ELM fit"')

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['References', 'GivenPoints', 'HiddenUnits']
 
-# %% ../../nbs/models/bases.ipynb #8fb0e401
+# %% ../../nbs/models/bases.ipynb #afa5a09c
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..data.checks import check_inputs
 from ..data.groups import distinct_rows
-from ..data.rows import Source, dense
+from ..data.rows import Source
 from ..data.sample import Sample
-from ..kernels.distances import Distances, stretch
 from ..kernels.references import choose_references
+from ..kernels.shaped import stretch
 from ..kernels.sigmoids import Sigmoids
 from ..linalg.threads import Array
 from .recipe import BasisChoice, Layout, Training
@@ -39,7 +38,7 @@ def _offsets(points: Array, count: int) -> Array | None:
     offsets[::2], reach = 0, min(widths.max(), 2 * np.median(widths[widths > 0])) if widths.any() else 1
     return offsets * reach / np.sqrt((widths == 0).sum())
 
-# %% ../../nbs/models/bases.ipynb #50290a8c
+# %% ../../nbs/models/bases.ipynb #1a306806
 @dataclass
 class References(BasisChoice):
     "Distances to some of the training rows."
@@ -62,37 +61,40 @@ class References(BasisChoice):
         return int(np.clip(count, 1, len(sample or source)))
 
     def choose(self, training: Training) -> Layout:
-        sample, scaler = training.stretched(training.learned.metric), training.scaler
+        sample, scaler, width = training.stretched, training.scaler, training.given.X.shape[1]
         size = self.size(sample, training.source, training.streaming)
         size, alpha = (size, None) if size else self.automatic(training, self.smooth)
         seed = _seed(self.random_state) if self.method == "random" else 0
         chosen = choose_references(sample.points, size, self.method, seed)
-        scaled = scaler(points := sample.rows.X[sample.first[chosen]].astype(float))
-        if (offsets := _offsets(training.sample.points, size) if training.streaming else None) is not None:
-            scaled, points = scaled + offsets, points + offsets / np.where(scaler.factor > 0, scaler.factor, np.inf)
-        return Layout(lambda metric: Distances.to(stretch(scaled, metric)), scaler, chosen, alpha, points, offsets)
+        points, stretched = sample.rows.X[sample.first[chosen]].astype(float), sample.points[chosen]
+        if (offsets := _offsets(training.sample.points[:, :width], size) if training.streaming else None) is not None:
+            offsets[:, [category.column for category in training.encoder.categories]] = 0
+            scaled = training.sample.points[chosen] + np.pad(offsets, ((0, 0), (0, len(scaler.factor) - width)))
+            stretched = stretch(scaled, training.learned.metric)
+            points += offsets / np.where(scaler.factor > 0, scaler.factor, np.inf)[:width]
+        return Layout(training.distances_to(stretched), scaler, chosen, alpha, points, offsets)
 
-# %% ../../nbs/models/bases.ipynb #9d70cfbd
+# %% ../../nbs/models/bases.ipynb #9a18d64b
 @dataclass
 class GivenPoints(BasisChoice):
     "Distances to points that the user chose."
 
-    points: Any
+    points: Array  # (m, d), as the schema read them
     smooth: bool
     learn_metric: str | bool
 
     def size(self, sample: Sample | None, source: Source, streaming: bool) -> int:
-        return len(check_inputs(self.points, "references")) if sample else 0
+        return len(self.points) if sample else 0
 
     def choose(self, training: Training) -> Layout:
-        points, width = dense(check_inputs(self.points, "references")).astype(float), training.given.X.shape[1]
-        if points.shape[1] != width:
-            raise ValueError(f"references has {points.shape[1]} columns, but X has {width}.")
-        scaler = training.scaler.widened(points)
-        scaled = scaler(points := points[np.sort(distinct_rows(scaler(points))[0])])
-        return Layout(lambda metric: Distances.to(stretch(scaled, metric)), scaler, np.zeros(0, int), None, points)
+        if (np.isnan(self.points).any(axis=0) & ~np.isnan(training.given.X.astype(float)).any(axis=0)).any():
+            raise ValueError("references has NaN in a column in which X has none.")
+        scaler = training.scaler.widened(encoded := training.encoder(self.points))
+        kept = np.sort(distinct_rows(scaler(encoded))[0])
+        basis = training.distances_to(stretch(scaler(encoded[kept]), training.learned.metric))
+        return Layout(basis, scaler, np.zeros(0, int), None, self.points[kept])
 
-# %% ../../nbs/models/bases.ipynb #5a60393e
+# %% ../../nbs/models/bases.ipynb #b593fd47
 @dataclass
 class HiddenUnits(BasisChoice):
     "Random sigmoids."
@@ -112,4 +114,4 @@ class HiddenUnits(BasisChoice):
         sample, seed, used = training.sample, _seed(self.random_state), training.scaler.factor != 0
         scale = best_weight_scale(sample, training.columns.encode, used, seed) if self.tunes else self.weight_scale
         layer = Sigmoids.draw(self.size(sample, training.source, training.streaming), used, float(scale), seed)
-        return Layout(lambda _: layer, training.scaler, np.zeros(0, int), weight_scale=float(scale))
+        return Layout(layer, training.scaler, np.zeros(0, int), weight_scale=float(scale))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['from_paper', 'ELMRegressor', 'ELMClassifier', 'RobustELMRegressor']
 
-# %% ../../nbs/models/elm.ipynb #912c8dbe
+# %% ../../nbs/models/elm.ipynb #81239611
 from typing import Any
 
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -13,6 +13,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from . import methods, parameters
 from .bases import HiddenUnits
 from .estimator import Parts, _Estimator
+from .log_loss import classification_loss
 from .recipe import Task
 from .robust import RobustLoss
 from .solving import SquaredLoss
@@ -45,13 +46,14 @@ class ELMRegressor(RegressorMixin, _Estimator):
     def _parts(self, task: Task) -> Parts:
         return _basis(self), task, SquaredLoss(self.solver)
 
-# %% ../../nbs/models/elm.ipynb #7cc2080a
+# %% ../../nbs/models/elm.ipynb #0dbbe0dd
 @parameters.with_parameters
 class ELMClassifier(ClassifierMixin, _Estimator):
     "Extreme Learning Machine for classes."
 
     n_hidden: int | str = parameters.n_hidden()
     weight_scale: float | str = parameters.weight_scale()
+    loss: str = parameters.class_loss()
     class_weight: Any = parameters.class_weight()
     solver: str = parameters.solver()
 
@@ -60,7 +62,7 @@ class ELMClassifier(ClassifierMixin, _Estimator):
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
-        return _basis(self), task, SquaredLoss(self.solver)
+        return _basis(self), task, classification_loss(self.loss, self.solver)
 
 # %% ../../nbs/models/elm.ipynb #d175c6f6
 @parameters.with_parameters

@@ -5,16 +5,22 @@
 # %% auto #0
 __all__ = ['RECORDS', 'Saved', 'encode', 'decode']
 
-# %% ../../nbs/models/file_format.ipynb #8448e11c
+# %% ../../nbs/models/file_format.ipynb #fea18589
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
+from ..data.encoding import Category, Encoder
+from ..data.powers import Powers
 from ..data.rows import Rows
 from ..data.scaling import Scaler
+from ..data.tables import Schema
 from ..kernels.distances import Distances
+from ..kernels.features import Features
+from ..kernels.shaped import Form, Metric, Shaped
 from ..kernels.sigmoids import Sigmoids
 from ..linalg.threads import Array
 from .fitted import Fit, Model
@@ -26,7 +32,7 @@ from ..solvers.irls import Outliers
 from ..solvers.multilateration import AnchorFrame
 from ..solvers.summaries import Sums, Triangle
 
-# %% ../../nbs/models/file_format.ipynb #54698af6
+# %% ../../nbs/models/file_format.ipynb #951e8cf8
 @dataclass(frozen=True)
 class Saved:
     "All that a file holds."
@@ -35,21 +41,32 @@ class Saved:
     parameters: dict[str, Any]
     n_features: int
     feature_names: Array | None
+    schema: Schema
     classes: Array | None
     fit: Fit | None
     stream: Stream | None
 
 
-_FIT = "model:m,d,k,q alpha: solver: references:m,d|- reference_indices:m|- weight_scale:|- outliers:|-"
-_MODEL = "scaler:d metric:d|d,d|- basis:m,d smooth: shift:m|- readout:k,q coef:m,k intercept:k calibration:|d,q|-"
+_SAVED = "kind: parameters:* n_features:=d feature_names:d|- schema: classes:q|- fit:d,q|- stream:d|-"
+_FIT = "model:m,d,k,q alpha:|q solver: references:m,d|- reference_indices:m|- weight_scale:|- outliers:|-"
+_MODEL = "encoder:d scaler:e metric:e|e,e|d,p,p|- basis:m,p smooth: shift:m|- readout:k,q coef:m,k intercept:k"
+_METRIC = "features:f,v near:f trend:f mixing:v,v|- signatures:s signature_scale:s form: summary:d|d,d"
 RECORDS: dict[str, tuple[Any, str, str]] = {
-    "saved": (Saved, "", "kind: parameters:* n_features:=d feature_names:d|- classes:q|- fit:d,q|- stream:d|-"),
-    "fit": (Fit, "d,q", _FIT + " summary:m,k|- rows:d|- offsets:m,d|-"),
-    "model": (Model, "m,d,k,q", _MODEL),
-    "scaler": (Scaler, "d", "offset:d factor:d soft:"),
+    "saved": (Saved, "", _SAVED),
+    "schema": (Schema, "", "kinds:* levels:*"),
+    "fit": (Fit, "d?,q", _FIT + " summary:m,k|- rows:d|- offsets:m,d|-"),
+    "model": (Model, "m,d?,k,q", _MODEL + " calibration:|p,q|-"),
+    "encoder": (Encoder, "d?", "fill:d|- flagged:n categories:*"),
+    "category": (Category, "", "column: levels:l signatures:l,s|-"),
+    "scaler": (Scaler, "e", "offset:e factor:e knee:"),
+    "metric": (Metric, "d,p?,p?", _METRIC),
+    "features": (Features, "f,v", "coordinate:f kind:f start:f width:f limits:two,v knee:"),
+    "form": (Form, "", "amplitude: power: n_near: n_trend: codes:c code_near:c code_trend:c"),
+    "shaped": (Shaped, "m,p", "operand:m,p form:"),
     "distances": (Distances, "m,d", "operand:m,d+2 centre:d"),
+    "powers": (Powers, "q", "power:q origin:q unit:q limits:two,q mean:q deviation:q smearing:q"),
     "sigmoids": (Sigmoids, "m,d", "operand:m,d+1"),
-    "columns": (Columns, "q,q", "centre:|q scale:|q"),
+    "columns": (Columns, "q,q", "centre:|q scale:|q powers:q|-"),
     "anchors": (Anchors, "k,q", "columns:q,q distances:k,q frame:k,q"),
     "anchor frame": (AnchorFrame, "k,q", "centre:q unit: axes:r,q coordinates:k,r"),
     "classes": (Classes, "q,q", "n_classes:=q"),
@@ -60,21 +77,21 @@ RECORDS: dict[str, tuple[Any, str, str]] = {
     "triangle": (Triangle, "m,k", "factor:m+1,m+1 targets:m+1,k"),
     "rows": (Rows, "d?", "X:n|n,d y:n|n,q weights:n"),
     "waiting": (Waiting, "d?", "rows:d"),
-    "running": (Running, "d?", "strength: expects_new_columns: probe:d|- stride: n_later:"),
+    "running": (Running, "d?", "strength:|q expects_new_columns: probe:d|- stride: n_later:"),
 }
 
 
 def _layout(name: str) -> dict[str, str]:
     return dict(entry.split(":") for entry in RECORDS[name][2].split())
 
-# %% ../../nbs/models/file_format.ipynb #8834c539
+# %% ../../nbs/models/file_format.ipynb #051da660
 def encode(value: Any, arrays: dict[str, Array]) -> Any:
     "`value` as JSON, with its arrays moved to `arrays`."
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or isinstance(value, bool | int | float | str):
         return value
     for name in (name for name, record in RECORDS.items() if record[0] is type(value)):
-        parts = [encode(getattr(value, field.name), arrays) for field in fields(value)]
+        parts = [encode(getattr(value, field), arrays) for field in signature(type(value)).parameters]
         return {"record": name, "fields": dict(zip(_layout(name), parts, strict=True))}
     if isinstance(value, list | tuple):
         return {"list": [encode(item, arrays) for item in value]}
@@ -82,14 +99,14 @@ def encode(value: Any, arrays: dict[str, Array]) -> Any:
         return {"dict": [[encode(key, arrays), encode(item, arrays)] for key, item in value.items()]}
     if isinstance(value, np.random.RandomState):
         return {"generator": encode(value.get_state(legacy=False), arrays)}
-    if (array := np.asarray(value)).dtype == object and array.ndim == 1:
-        return {"objects": [encode(item, arrays) for item in array]}
-    if array.dtype == object and array.ndim != 2:
-        raise TypeError(f"Cannot save {value!r}: only numbers, text and arrays of them can be stored.")
-    arrays[name := f"array{len(arrays)}"] = array.astype(float) if array.dtype == object else array
+    if (array := np.asarray(value)).dtype == object:
+        if not array.ndim:
+            raise TypeError(f"Cannot save {value!r}: only numbers, text and arrays of them can be stored.")
+        return {"objects": [encode(item, arrays) for item in array.flat], "shape": array.shape}
+    arrays[name := f"array{len(arrays)}"] = array
     return {"array": name}
 
-# %% ../../nbs/models/file_format.ipynb #eb1400fe
+# %% ../../nbs/models/file_format.ipynb #8345e670
 def _bind(sizes: dict[str, int], pattern: str, value: Any, shape: tuple[int | None, ...]) -> None:
     "Give the letters of `pattern` their sizes from `value`, or raise a `ValueError`."
     if pattern == "*" or (value is None and "-" in pattern):
@@ -110,17 +127,18 @@ def _record(name: str, parts: dict[str, Any], array: Callable[[str], Array]) -> 
         if isinstance(part := parts[field], dict) and "record" in part:
             value, shape = _record(part["record"], part["fields"], array)
         else:
-            shape, numbers = np.shape(value := decode(part, array)), np.asarray(value)
+            shape = np.shape(value) if isinstance(value := decode(part, array), np.ndarray) else ()
+            allowed = np.isinf if field == "errors" else np.isnan if field in ("X", "references") else np.isfinite
             if (
-                numbers.dtype.kind == "f"
-                and (np.isnan if field == "errors" else lambda x: ~np.isfinite(x))(numbers).any()
+                np.result_type(getattr(value, "dtype", type(value))).kind == "f"
+                and not (np.isfinite(value) | allowed(value)).all()
             ):
                 raise ValueError(f"{name}.{field} is not finite")
         _bind(sizes, pattern, value, shape)
         values.append(value)
     return cls(*values), tuple(sizes.get(one[0], None if "?" in one else 1) for one in own.split(",") if one)
 
-# %% ../../nbs/models/file_format.ipynb #6fc29363
+# %% ../../nbs/models/file_format.ipynb #ec8845f5
 def decode(value: Any, array: Callable[[str], Array]) -> Any:
     "The inverse of `encode`, given a function that reads an `array` by its name."
     match value:
@@ -131,7 +149,7 @@ def decode(value: Any, array: Callable[[str], Array]) -> Any:
         case {"dict": pairs}:
             return {decode(key, array): decode(item, array) for key, item in pairs}
         case {"objects": items}:
-            return np.array([decode(item, array) for item in items], object)
+            return np.array([decode(item, array) for item in items], object).reshape(value.get("shape", -1))
         case {"array": name}:
             return array(name)
         case {"generator": encoded}:

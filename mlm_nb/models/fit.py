@@ -5,19 +5,23 @@
 # %% auto #0
 __all__ = ['fit_recipe', 'sample_and_encode', 'learn_weights_and_metric', 'calibrate']
 
-# %% ../../nbs/models/fit.ipynb #e983ad1f
+# %% ../../nbs/models/fit.ipynb #918bcfe2
 from dataclasses import replace
 
 import numpy as np
 
-from ..data.rows import Source
+from ..data.encoding import Encoder, fit_encoder
+from ..data.rows import Rows, Source, evenly
 from ..data.sample import draw_rows, fit_scaler, sample_of
+from ..data.scaling import Scaler
 from ..linalg.threads import own_threads
 from .fitted import Fit
-from .readouts import Classes
+from .readouts import Classes, Columns
 from .recipe import Recipe, Training, Validation
 from .solving import plan_strategies
+from ..selection import defaults
 from ..selection.metric import LearnedMetric, learn_metric
+from ..selection.observations import ClassTargets, RealTargets
 
 # %% ../../nbs/models/fit.ipynb #03ba0223
 @own_threads()
@@ -30,28 +34,56 @@ def fit_recipe(recipe: Recipe, source: Source, streaming: bool = False) -> Fit:
     fit, validation = recipe.loss.solve(recipe, training, layout, readout)
     return calibrate(recipe, fit, validation)
 
-# %% ../../nbs/models/fit.ipynb #1d3e5eae
+# %% ../../nbs/models/fit.ipynb #f20e02b7
 def sample_and_encode(recipe: Recipe, source: Source, streaming: bool) -> Training:
     "The sample, with its inputs as points and its targets as columns."
     wanted = max(2 * recipe.basis.size(None, source, streaming), recipe.loss.rows_wanted(source, recipe.n_features))
     drawn, positions, n_rows = draw_rows(source, recipe.n_features, wanted)
-    scaler = fit_scaler(source, drawn, recipe.scaling)
-    sample = sample_of(drawn, scaler, positions, n_rows)
-    columns, plain = recipe.task.columns(sample.rows), LearnedMetric.plain(len(sample))
-    training = Training(source, sample, sample.rows, sample.rows.weights[:, None], scaler, columns, plain, streaming)
+    encoder, scaler = _encoding(recipe, source, drawn)
+    sample = sample_of(drawn, lambda X: scaler(encoder(X)), positions, n_rows)
+    encoder, given = encoder.completed(sample.rows.X[sample.first[evenly(len(sample), 63)]]), sample.rows
+    columns = recipe.task.columns(given)
+    training = Training(
+        source, sample, given, given.weights[:, None], encoder, scaler, columns, LearnedMetric(), streaming
+    )
     if size := recipe.basis.size(sample, source, streaming):
         plan_strategies(recipe, training, size)
     return training
 
-# %% ../../nbs/models/fit.ipynb #10ebbe50
+
+def _encoding(recipe: Recipe, source: Source, drawn: Rows) -> tuple[Encoder, Scaler]:
+    scaler = fit_scaler(source, drawn, recipe.scaling, encoder := fit_encoder(drawn.X, recipe.categorical))
+    for signature in encoder.owners(recipe.n_features)[1]:  # unit vectors already
+        scaler.offset[signature], scaler.factor[signature] = 0, 1
+    return encoder, replace(scaler, knee=defaults.TREND_REACH) if scaler.knee and recipe.basis.learn_metric else scaler
+
+# %% ../../nbs/models/fit.ipynb #91592114
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
     weighted = recipe.loss.reweigh(recipe, training)
-    if not (kind := recipe.basis.learn_metric):
+    if not recipe.basis.learn_metric or (learned := _learned_metric(recipe, weighted)).metric is None:
         return weighted
-    groups = weighted.sample.groups(np.arange(len(weighted.sample)), weighted.columns.encode)
-    learned = learn_metric(groups, str(kind), isinstance(weighted.columns, Classes), recipe.verbose)
-    return weighted if learned.metric is None else recipe.loss.reweigh(recipe, replace(training, learned=learned))
+    if learned.powers and isinstance(training.columns, Columns):
+        training = replace(training, columns=replace(training.columns, powers=learned.powers))
+    return recipe.loss.reweigh(recipe, replace(training, learned=learned))
+
+
+def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:
+    sample, encode, kind = training.sample, training.columns.encode, str(recipe.basis.learn_metric)
+    weights = np.bincount(sample.member, sample.rows.weights)
+    pool = np.flatnonzero(weights > 1e-3 * weights.mean())  # a robust loss has all but dropped the others
+    groups = sample.groups(pool := pool[evenly(len(pool), defaults.POOL_ROWS)], encode)
+    n_observations = (1 / groups.share).sum() if kind == "auto" else defaults.LEAST_ROWS
+    if n_observations < defaults.LEAST_ROWS or np.ptp(groups.targets, axis=0).max() < 1e-9:
+        return LearnedMetric()
+    powers = defaults.POWERS if recipe.loss.takes_powers and recipe.basis.smooth and recipe.fit_intercept else (1.0,)
+    observations = (
+        ClassTargets(groups) if isinstance(training.columns, Classes) else RealTargets(sample, pool, encode, powers)
+    )
+    dormant = np.setdiff1d(range(recipe.n_features * training.streaming), recipe.categorical)
+    return learn_metric(
+        groups.points, *training.encoder.owners(recipe.n_features), dormant, observations, kind, recipe.verbose
+    )
 
 # %% ../../nbs/models/fit.ipynb #db050739
 def calibrate(recipe: Recipe, fit: Fit, validation: Validation | None) -> Fit:

@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['Model', 'Fit']
 
-# %% ../../nbs/models/fitted.ipynb #d374bba1
+# %% ../../nbs/models/fitted.ipynb #87c5b95e
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.encoding import Encoder
 from ..data.rows import Rows, Source
 from ..data.scaling import Scaler
-from ..kernels.distances import Basis, stretch
+from ..kernels.distances import Basis
+from ..kernels.shaped import AnyMetric, stretch
 from ..linalg.threads import Array
 from .readouts import Readout
 from .uncertainty import Intervals
@@ -20,13 +22,14 @@ from ..solvers.irls import Outliers
 from ..solvers.problem import Penalty, Problem, Solution
 from ..solvers.summaries import Sums, Triangle
 
-# %% ../../nbs/models/fitted.ipynb #c5e14734
+# %% ../../nbs/models/fitted.ipynb #555aba51
 @dataclass(frozen=True)
 class Model:
     "The function decode(basis(embed(x)) @ `coef` + `intercept`)."
 
+    encoder: Encoder
     scaler: Scaler
-    metric: Array | None
+    metric: AnyMetric
     basis: Basis
     smooth: bool  # the penalty
     shift: Array | None  # see `Problem`
@@ -36,7 +39,7 @@ class Model:
     calibration: Intervals | float | None = None  # a regressor's intervals, or a classifier's sharpness
 
     def embed(self, X: Array) -> Array:
-        return stretch(self.scaler(X), self.metric)
+        return stretch(self.scaler(self.encoder(X)), self.metric)
 
     def decode(self, values: Array) -> Array:
         "The prediction from the basis `values`."
@@ -54,15 +57,15 @@ class Model:
     def solved(self, solution: Solution) -> "Model":
         return replace(self, coef=np.ascontiguousarray(solution.coef), intercept=solution.intercept)
 
-# %% ../../nbs/models/fitted.ipynb #9154728d
+# %% ../../nbs/models/fitted.ipynb #81e0f56b
 @dataclass(frozen=True)
 class Fit:
     "A model, and how it came about."
 
     model: Model
-    alpha: float
+    alpha: float | Array  # or one per output
     solver: str
-    references: Array | None = None  # (m, d), in the user's units
+    references: Array | None = None  # (m, d), as the schema read them
     reference_indices: Array | None = None  # (m,), if they are rows
     weight_scale: float | None = None  # of sigmoids
     outliers: Outliers | None = None  # for each training row

@@ -90,7 +90,7 @@ def partial_fit(
         _learn_batch(draft, X, y, sample_weight, solve)
     return self
 
-# %% ../../nbs/models/methods.ipynb #ffaecb42
+# %% ../../nbs/models/methods.ipynb #7739fc2b
 def decision_function(self: Any, X: Any) -> Any:
     "Shape (n, classes), or (n,) in favour of the second of two classes. With many labels, positive means present."
     model = self._model()
@@ -115,6 +115,8 @@ def partial_fit_classes(
 ) -> Any:
     "Learn from one more batch, without forgetting the earlier rows. A rejected batch changes nothing."
     with draft_of(self, fresh=False) as draft:
+        if self.loss == "log":
+            raise ValueError("loss='log' needs all rows at once. For partial_fit, use 'auto' or 'squared'.")
         if self.class_weight == "balanced":
             raise ValueError("class_weight='balanced' needs all rows at once. For partial_fit, give a dict.")
         known = vars(draft).get("classes_")

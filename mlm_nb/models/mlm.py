@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['from_paper', 'MLMRegressor', 'RobustMLMRegressor', 'MLMClassifier']
 
-# %% ../../nbs/models/mlm.ipynb #ab34c92e
+# %% ../../nbs/models/mlm.ipynb #72de0676
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from . import methods, parameters
 from .bases import References
 from .estimator import Parts, _Estimator
+from .log_loss import classification_loss
 from .recipe import Task, Training
 from .robust import RobustLoss
 from .solving import SquaredLoss
@@ -77,7 +78,7 @@ class RobustMLMRegressor(RegressorMixin, _Estimator):
         task = OutputDistances(self.scale_targets)
         return _basis(self), task, RobustLoss(self.loss, self.init, self.max_iter, self.tol)
 
-# %% ../../nbs/models/mlm.ipynb #e6906c8c
+# %% ../../nbs/models/mlm.ipynb #c0ece04f
 @parameters.with_parameters
 class MLMClassifier(ClassifierMixin, _Estimator):
     "Minimal Learning Machine for classes, or for many labels per row."
@@ -85,6 +86,7 @@ class MLMClassifier(ClassifierMixin, _Estimator):
     n_references: int | float | str = parameters.n_references()
     references: str = parameters.references()
     penalty: str = parameters.penalty()
+    loss: str = parameters.class_loss()
     class_weight: Any = parameters.class_weight()
     solver: str = parameters.solver()
 
@@ -93,7 +95,7 @@ class MLMClassifier(ClassifierMixin, _Estimator):
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
-        return _basis(self), task, SquaredLoss(self.solver)
+        return _basis(self), task, classification_loss(self.loss, self.solver)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['axes_or_new', 'plot_fit', 'plot_weights', 'plot_importances']
 
-# %% ../../nbs/models/plots.ipynb #f45ab512
+# %% ../../nbs/models/plots.ipynb #13f7c545
 import copy
 from typing import Any
 
@@ -13,8 +13,9 @@ import numpy as np
 from sklearn.base import is_regressor
 
 from ..data.checks import check_rows, unmasked
+from ..data.tables import Schema, as_given
 
-# %% ../../nbs/models/plots.ipynb #48161cca
+# %% ../../nbs/models/plots.ipynb #18c6b3b4
 def axes_or_new(ax: Any) -> Any:
     "`ax`, or the axes of a new figure."
     import matplotlib.pyplot as plt
@@ -31,24 +32,35 @@ def _flagged(model: Any, n_rows: int) -> np.ndarray:
 
 def plot_fit(model: Any, X: Any, y: Any, ax: Any = None, coverage: float = 0.9) -> Any:
     "A regressor of one feature with its training data, references, interval and flagged outliers."
-    rows = check_rows(X, y, None)[:]
+    rows = check_rows(X, y, None, read=(schema := model._schema).read)[:]
     x, y = rows.X.astype(float), rows.y.reshape(len(rows), -1)
+    if schema.levels:
+        raise ValueError("plot_fit draws a regressor of a number or a date, not of a category.")
     if x.shape[1] != 1 or y.shape[1] != 1 or not is_regressor(model):
         raise ValueError(f"plot_fit draws a regressor of one feature and target; got {x.shape[1]} and {y.shape[1]}.")
     flagged, unnamed = _flagged(model, len(x)), copy.copy(model)
     vars(unnamed).pop("feature_names_in_", None)  # the grid has no names
-    grid = np.linspace(x.min() - 0.05 * np.ptp(x), x.max() + 0.05 * np.ptp(x), 500)[:, None]
+    unnamed._schema, (low, high) = Schema({}, {}), (np.nanmin(x), np.nanmax(x))
+    grid = np.linspace(low - 0.05 * (high - low), high + 0.05 * (high - low), 500)[:, None]
     curve, ax = unnamed.predict(grid), axes_or_new(ax)
+    dated = schema.kinds.get(0) == "date"
+    x, along = (as_given(schema, part).astype("M8[us]") if dated else part for part in (x, grid))
     ax.scatter(x[~flagged], y[~flagged], s=8, color="0.6", label="data")
     if flagged.any():
         ax.scatter(x[flagged], y[flagged], s=18, marker="x", linewidths=1, color="C3", label="flagged outliers")
     if hasattr(model, "predict_interval"):
         lower, upper = map(np.ravel, unnamed.predict_interval(grid, coverage))
-        ax.fill_between(grid[:, 0], lower, upper, alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval")
-    ax.plot(grid, curve, label="fit")
+        ax.fill_between(along[:, 0], lower, upper, alpha=0.2, linewidth=0, label=f"{coverage:.0%} interval")
+    ax.plot(along, curve, label="fit")
     if hasattr(model, "references_"):
         rug = {"transform": ax.get_xaxis_transform(), "color": "C1", "linewidths": 0.8}
-        ax.scatter(model.references_, np.full(model.n_references_, 0.02), marker="|", label="references", **rug)
+        ax.scatter(
+            model.references_.astype("M8[us]") if dated else model._fit.references,
+            np.full(model.n_references_, 0.02),
+            marker="|",
+            label="references",
+            **rug,
+        )
     ax.set_xlabel(getattr(model, "feature_names_in_", ["x"])[0], parse_math=False)
     ax.set_ylabel("y")
     ax.legend(fontsize="small")

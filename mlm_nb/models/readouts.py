@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Readout', 'Columns', 'Anchors', 'Classes']
 
-# %% ../../nbs/models/readouts.ipynb #52547e1b
+# %% ../../nbs/models/readouts.ipynb #a1454c17
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from ..data.powers import Powers
 from ..data.scaling import only_rounding
 from ..kernels.distances import Distances
 from ..linalg.threads import Array
 from ..solvers.multilateration import AnchorFrame
 from ..solvers.summaries import sums_on_a_line
 
-# %% ../../nbs/models/readouts.ipynb #3b6cbb3c
+# %% ../../nbs/models/readouts.ipynb #af5c1986
 class Readout(ABC):
     "Targets to fitted columns (n, k), and back."
 
@@ -43,6 +44,7 @@ class Columns(Readout):
 
     centre: Array
     scale: Array
+    powers: Powers | None = None  # applied after that
 
     @classmethod
     def standardising(cls, y: Array, weights: Array, centred: bool) -> "Columns":
@@ -56,9 +58,11 @@ class Columns(Readout):
         return cls(np.asarray(centred * (origin + unit * mean)), np.asarray(unit * np.where(reach > 0, deviation, 1)))
 
     def encode(self, y: Array) -> Array:
-        return ((y - np.atleast_1d(self.centre)) / self.scale).reshape(len(y), self.scale.size)
+        standard = ((y - np.atleast_1d(self.centre)) / self.scale).reshape(len(y), self.scale.size)
+        return self.powers(standard) if self.powers else standard
 
     def decode(self, fitted: Array) -> Array:
+        fitted = self.powers.inverse(fitted)[0] if self.powers else fitted
         return fitted.reshape(len(fitted), *self.scale.shape) * self.scale + self.centre
 
     def target_shape(self) -> tuple[int, ...]:

@@ -5,22 +5,24 @@
 # %% auto #0
 __all__ = ['Outcome', 'Training', 'Layout', 'Validation', 'BasisChoice', 'Loss', 'Task', 'Recipe']
 
-# %% ../../nbs/models/recipe.ipynb #27a4c3f2
-from collections.abc import Callable
+# %% ../../nbs/models/recipe.ipynb #19d86ebf
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
+from ..data.encoding import Encoder
 from ..data.rows import Rows, Source
 from ..data.sample import Sample
 from ..data.scaling import Scaler
-from ..kernels.distances import Basis, stretch
+from ..kernels.distances import Basis, ToReferences
+from ..kernels.shaped import distances_to, stretch
 from ..linalg.threads import Array
 from .fitted import Fit, Model
 from .readouts import Readout
 from ..selection.metric import LearnedMetric
 from ..solvers.irls import Outliers
 
-# %% ../../nbs/models/recipe.ipynb #355f02ce
+# %% ../../nbs/models/recipe.ipynb #7178e886
 @dataclass(frozen=True)
 class Training:
     "The data, as far as the fit has understood it."
@@ -29,20 +31,26 @@ class Training:
     sample: Sample  # likewise; its points are scaled, but not stretched
     given: Rows  # the sample's rows as they came
     trust: Array  # (n, 1) or (n, q): how much each given target counts in calibration
+    encoder: Encoder
     scaler: Scaler
     columns: Readout  # the targets as plain columns, on which choices are made
     learned: LearnedMetric
     streaming: bool  # more rows will follow
     outliers: Outliers | None = None
 
-    def stretched(self, metric: Array | None) -> Sample:
-        return replace(self.sample, points=stretch(self.sample.points, metric))
+    @cached_property
+    def stretched(self) -> Sample:
+        "The sample under the learned metric."
+        return replace(self.sample, points=stretch(self.sample.points, self.learned.metric))
+
+    def distances_to(self, stretched: Array) -> ToReferences:
+        return distances_to(stretched, self.learned.metric)
 
 
 class Layout(NamedTuple):
     "A chosen basis."
 
-    basis_under: Callable[[Array | None], Basis]  # the basis for a metric
+    basis: Basis
     scaler: Scaler
     chosen: Array  # the groups of the sample that are references, in order; may be empty
     alpha: float | None = None  # a good penalty, if choosing the size turned one up
@@ -54,14 +62,14 @@ class Layout(NamedTuple):
 class Validation(NamedTuple):
     "Predictions for some groups of the sample, from fits that did not see them."
 
-    points: Array  # (g, d), in the basis's space
-    fitted: Array  # (g, k)
-    place: Array  # (n,), the group of each of their rows
+    fitted: Array  # (g, k), for each group, or for each of their rows
+    place: Array  # (n,), the prediction that belongs to each row
     y: Array  # (n,) or (n, q), as given
     trust: Array  # (n, 1) or (n, q)
-    sample: Sample  # from which they come
+    sample: Sample  # from which they come, in the basis's space
+    probe: Array  # the groups
 
-# %% ../../nbs/models/recipe.ipynb #328171cc
+# %% ../../nbs/models/recipe.ipynb #19caf72e
 class BasisChoice:
     "How the basis is chosen."
 
@@ -83,6 +91,7 @@ class Loss:
     "How errors count."
 
     solver = "auto"
+    takes_powers = False  # the targets may be raised to a power
 
     def rows_wanted(self, source: Source, n_features: int) -> int:
         "The fewest rows that the sample must hold."
@@ -98,10 +107,11 @@ class Loss:
 
 Outcome = tuple[Fit, Validation | None]
 
-# %% ../../nbs/models/recipe.ipynb #2647aa40
+# %% ../../nbs/models/recipe.ipynb #649ffdcb
 class Task:
     "What is predicted."
 
+    separate = False  # its columns are outputs, and each may have its own penalty
     per_reference = False  # it fits a column for each reference
     averages = False  # its read-out averages over the references, and is tuned on held-out predictions
 
@@ -132,8 +142,9 @@ class Recipe:
     task: Task
     loss: Loss
     n_features: int
+    categorical: list[int]  # the columns that hold level numbers
     scaling: str | None
-    alpha: float | None  # None for "auto"
+    alpha: float | Array | None  # None for "auto"
     fit_intercept: bool
     calibrate: bool
     verbose: bool

@@ -40,13 +40,16 @@ def _reweighted(training: Training, factors: Array, y: Array, flagged: Array, ou
 def _worst_per_row(cells: Outliers) -> Outliers:
     return Outliers(cells.robust_weights.min(axis=1), cells.mask.max(axis=1), cells.n_iter)
 
-# %% ../../nbs/models/robust.ipynb #3dee20f0
+# %% ../../nbs/models/robust.ipynb #c390ca69
 def _solve_by_irls(loss: "RobustLoss", recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
-    model, given = unsolved(recipe, training, layout, readout, training.learned.metric)[0], training.given
+    model, given = unsolved(recipe, training, layout, readout)[0], training.given
     size, width = len(model.basis), readout.encode(given.y[:1]).shape[1]
     remedy = "Use a smaller basis, or init='robust'."
     require_memory(40.0 * (len(given) + size) * (size + width), f"IRLS on {len(given):,} rows", remedy)
     alpha = solve_squares(recipe, training, layout, readout)[0].alpha if recipe.alpha is None else recipe.alpha
+    if isinstance(recipe.alpha, np.ndarray):
+        raise ValueError("With init='least_squares', alpha must be one number for all outputs.")
+    alpha = float(np.exp(np.log(alpha).mean()) if np.ndim(alpha) else alpha)
     solution, cells = solve_irls(model.problem(given, recipe.verbose), alpha, loss.kind, loss.max_iter, loss.tol)
     voted = Outliers(cells.robust_weights.mean(axis=1), cells.mask.mean(axis=1) > 0.5, cells.n_iter)
     rows = voted if recipe.task.per_reference else _worst_per_row(cells)
@@ -55,7 +58,7 @@ def _solve_by_irls(loss: "RobustLoss", recipe: Recipe, training: Training, layou
     validation = solve_squares(replace(recipe, alpha=alpha), trusted, layout, readout)[1] if recipe.calibrate else None
     return as_fit(model, solution, trusted, layout), validation
 
-# %% ../../nbs/models/robust.ipynb #0672c0cc
+# %% ../../nbs/models/robust.ipynb #b8c81b2e
 @dataclass
 class RobustLoss(Loss):
     "A loss that gives outlying targets little or no weight."
@@ -74,7 +77,7 @@ class RobustLoss(Loss):
 
     def reweigh(self, recipe: Recipe, training: Training) -> Training:
         if self.init == "robust" or recipe.alpha is None or recipe.basis.tunes or recipe.basis.learn_metric:
-            sample, given = replace(training.stretched(training.learned.metric), rows=training.given), training.given
+            sample, given = replace(training.stretched, rows=training.given), training.given
             groups = sample.groups(np.arange(len(sample)), lambda y: np.zeros((len(y), 1)))
             y, settings = given.y.reshape(len(given), -1).astype(float), (self.kind, self.max_iter, self.tol)
             cells, predictions = screen(groups, sample.member, y, given.weights, *settings, recipe.verbose)

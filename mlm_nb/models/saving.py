@@ -20,7 +20,7 @@ from ..linalg.threads import Array
 from . import elm, emlm, mlm
 from .file_format import Saved, decode, encode
 
-# %% ../../nbs/models/saving.ipynb #b3c5d592
+# %% ../../nbs/models/saving.ipynb #ea43b28a
 VERSION = 2
 KINDS: dict[str, Any] = {
     "mlm regressor": mlm.MLMRegressor,
@@ -33,9 +33,9 @@ KINDS: dict[str, Any] = {
     "elm classifier": elm.ELMClassifier,
     "robust elm regressor": elm.RobustELMRegressor,
 }
-_STATE = "n_features_in_", "feature_names_in_", "classes_", "_fit", "_stream"  # the last fields of `Saved`
+_STATE = "n_features_in_", "feature_names_in_", "_schema", "classes_", "_fit", "_stream"  # the last fields of `Saved`
 
-# %% ../../nbs/models/saving.ipynb #82dbb9d8
+# %% ../../nbs/models/saving.ipynb #ac2f5d6f
 def _record(name: str, **fields: Any) -> dict[str, Any]:
     return {"record": name, "fields": fields}
 
@@ -43,7 +43,7 @@ def _record(name: str, **fields: Any) -> dict[str, Any]:
 def _renamed(value: dict[str, Any]) -> dict[str, Any]:
     if "part" in value:
         name = {"AnchorFrame": "anchor frame", "LabelSets": "label sets"}.get(value["part"], value["part"].lower())
-        return _record(name, **value["fields"])
+        return _record(name, **value["fields"], knee=value["fields"].get("soft"), powers=None)
     if isinstance(value.get("random_state"), list):
         kind, key, position, has_gauss, gauss = value["random_state"]
         state = {"bit_generator": kind, "state": {"dict": [["key", key], ["pos", position]]}}
@@ -58,6 +58,7 @@ def _from_version_1(text: str) -> dict[str, Any]:
     on_references = stream and stream["record"] == "onreferences"
     if model := fitted.get("_model"):
         model["fields"]["calibration"] = fitted.get("_calibration") if old["parameters"]["calibrate"] else None
+        model["fields"]["encoder"] = _record("encoder", fill=None, flagged={"objects": []}, categories={"list": []})
         robust = {"robust_weights": "robust_weights_", "mask": "outlier_mask_", "n_iter": "n_iter_"}
         outliers = (
             _record("outliers", **{new: fitted[name] for new, name in robust.items()}) if "n_iter_" in fitted else None
@@ -74,7 +75,14 @@ def _from_version_1(text: str) -> dict[str, Any]:
     (kind,) = (kind for kind in KINDS if kind.replace(" ", "") == old["class"].lower())
     known = {"n_features": fitted["n_features_in_"], "feature_names": fitted.get("feature_names_in_")}
     known |= {"classes": fitted.get("classes_"), "parameters": {"dict": list(old["parameters"].items())}}
-    return _record("saved", kind=kind, **known, fit=fit, stream=None if on_references else stream)
+    return _record(
+        "saved",
+        kind=kind,
+        schema=_record("schema", kinds={"dict": []}, levels={"dict": []}),
+        **known,
+        fit=fit,
+        stream=None if on_references else stream,
+    )
 
 # %% ../../nbs/models/saving.ipynb #096cbc12
 def _estimator(saved: Saved) -> Any:

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['SizePath', 'size_path']
 
-# %% ../../nbs/models/sizes.ipynb #17628521
+# %% ../../nbs/models/sizes.ipynb #deb8da3b
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ..linalg.memory import require_memory
 from ..linalg.threads import Array, own_threads
 from .elm import ELMClassifier, ELMRegressor
 from .emlm import EMLMClassifier, EMLMRegressor
-from .estimator import check_columns, read
+from .estimator import read, read_inputs
 from .fit import learn_weights_and_metric, sample_and_encode
 from .fitted import Model
 from .parameters import check_parameters
@@ -53,15 +54,17 @@ class SizePath:
         ax.legend()
         return ax
 
-# %% ../../nbs/models/sizes.ipynb #2fcc27c1
+# %% ../../nbs/models/sizes.ipynb #b5e16933
 def _sized(estimator: Any, sizes: Any) -> tuple[Any, Array]:
     "A copy of `estimator` at the largest size, and the sizes in ascending order."
     if not isinstance(estimator, ELMRegressor | ELMClassifier | EMLMRegressor | EMLMClassifier):
         raise TypeError(f"size_path takes a least-squares ELM or EMLM, not {type(estimator).__name__}.")
     check_parameters(estimator)
     is_elm = isinstance(estimator, ELMRegressor | ELMClassifier)
-    if estimator.alpha == "auto" or not (is_elm or estimator.penalty == "ridge"):
+    if not isinstance(estimator.alpha, Real) or not (is_elm or estimator.penalty == "ridge"):
         raise ValueError("size_path needs the ridge penalty and a numeric alpha, as from_paper gives.")
+    if estimator.get_params().get("loss") == "log":
+        raise ValueError("size_path needs the squared loss.")
     sizes = np.unique(check_array(sizes, ensure_2d=False, input_name="sizes"))
     if sizes[0] < 1 or (sizes % 1).any():
         raise ValueError("sizes must be positive integers.")
@@ -78,14 +81,15 @@ def _errors(model: Model, block: Rows, fits: Array) -> list[Array]:
 
 def _test_rows(estimator: Any, X: Any, y: Any) -> Rows:
     "Weights sum to 1, and an unknown class gets the number -1."
-    rows = check_rows(X, y, 1 / np.shape(X)[0], np.ravel if is_classifier(estimator) else check_values)
-    check_columns(estimator, X, reset=False)
+    rows = check_rows(
+        read_inputs(estimator, X), y, 1 / np.shape(X)[0], np.ravel if is_classifier(estimator) else check_values
+    )
     if not is_classifier(estimator):
         return rows
     matches = rows.y[:, None] == estimator.classes_
     return replace(rows, y=np.where(matches.any(axis=1), matches.argmax(axis=1), -1))
 
-# %% ../../nbs/models/sizes.ipynb #db6da2ef
+# %% ../../nbs/models/sizes.ipynb #83ea63b6
 @own_threads()
 def size_path(
     estimator: Any,  # an ELM or EMLM with a numeric ridge alpha; it is not changed
@@ -105,7 +109,7 @@ def size_path(
         raise TypeError("size_path works in memory. Call .compute() on the Dask input.")
     test, weight = None if X_test is None else _test_rows(estimator, X_test, y_test), rows.weights.sum()
     training = learn_weights_and_metric(recipe, sample_and_encode(recipe, rows, streaming=False))
-    model, _ = unsolved(recipe, training, recipe.basis.choose(training), training.columns, training.learned.metric)
+    model, _ = unsolved(recipe, training, recipe.basis.choose(training), training.columns)
     if len(model.basis) < sizes[-1]:
         raise ValueError(
             f"The largest size is {sizes[-1]}, but only {len(model.basis)} distinct rows can be references."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stream', 'Waiting', 'Running', 'stream_after']
 
-# %% ../../nbs/models/streams.ipynb #8d0db9bd
+# %% ../../nbs/models/streams.ipynb #4cf6f433
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,14 +14,15 @@ from ..data.groups import Groups, distinct_rows
 from ..data.rows import NO_ROWS, Rows, evenly
 from ..data.sample import sample_of
 from ..data.scaling import only_rounding
+from ..linalg.threads import Array
 from .fit import calibrate, fit_recipe
 from .fitted import Fit
 from .recipe import Recipe, Validation
-from .solving import PROBE_ROWS
-from ..solvers.direct import solve_direct
+from .solving import PROBE_ROWS, has_many_penalties
+from ..solvers.least_squares import solve_from_summary
 from ..solvers.summaries import Sums, Triangle, summarise
 
-# %% ../../nbs/models/streams.ipynb #c2d1cfeb
+# %% ../../nbs/models/streams.ipynb #8eca7914
 def _check_outputs(batch: Rows, shape: tuple[int, ...]) -> None:
     if batch.y.shape[1:] != shape:
         raise ValueError(f"Each row of y has shape {batch.y.shape[1:]}, but in earlier batches it had shape {shape}.")
@@ -39,21 +40,21 @@ class Waiting:
         positive, patience = np.flatnonzero(rows.weights), 20 * max(needed, 500)
         if len(positive) >= needed:
             seen = rows[positive[evenly(len(positive), patience)]]
-            distinct = len(distinct_rows(1.0 * seen.X)[0])
+            distinct = len(distinct_rows(np.nan_to_num(1.0 * seen.X))[0])
             if distinct > 1 and (len(positive) >= patience or distinct >= needed and recipe.task.can_fix_basis(seen.y)):
                 fit = fit_recipe(recipe, rows, streaming=True)
                 return Running.after(fit, rows, expects_new_columns=True), fit
         fit = replace(fit_recipe(recipe, rows), summary=None, rows=None) if solve and len(positive) else fit
         return Waiting(rows[np.arange(len(rows))]), fit  # a copy: the caller may reuse its arrays
 
-# %% ../../nbs/models/streams.ipynb #54553d79
+# %% ../../nbs/models/streams.ipynb #ed89dc72
 @dataclass(frozen=True)
 class Running:
     "What a stream with a fixed basis keeps beside its fit."
 
-    strength: float  # alpha times the total weight, at the last solve
+    strength: float | Array  # alpha times the total weight, at the last solve
     expects_new_columns: bool
-    probe: Rows | None = None  # every `stride`-th row of the `n_later` rows that the metric has not seen
+    probe: Rows | None = None  # every `stride`-th row of the `n_later` rows that the stream has seen
     stride: int = 1
     n_later: int = 0
 
@@ -62,7 +63,7 @@ class Running:
         "The stream that goes on from `fit`, which has seen these `rows`."
         assert fit.summary is not None
         stream = cls(fit.alpha * fit.summary.weight(), expects_new_columns)
-        return stream.sampling(rows) if rows and fit.model.metric is None else stream
+        return stream.sampling(rows) if rows else stream
 
     def sampling(self, batch: Rows) -> "Running":
         "With `batch` counted, and its share added to the probe."
@@ -88,43 +89,46 @@ class Running:
 
 Stream = Waiting | Running
 
-# %% ../../nbs/models/streams.ipynb #160811c9
+# %% ../../nbs/models/streams.ipynb #8fadb140
 def _solved(recipe: Recipe, fit: Fit, summary: Sums | Triangle, stream: Running) -> Fit:
     model, weight, probe, sample = fit.model, summary.weight(), stream.probe, None
-    groups = Groups.plain(np.zeros((1, recipe.n_features)), model.coef[:1])
+    groups = Groups.plain(np.zeros((1, 0)), model.coef[:1])
     if probe and len(probe) >= 200 and (recipe.alpha is None or recipe.validates):
         sample = sample_of(
             replace(probe, weights=probe.weights / weight), model.embed, np.arange(len(probe)), len(probe)
         )
         groups = sample.groups(np.arange(len(sample)), model.readout.encode)
     alpha = stream.strength / weight if recipe.alpha is None and sample is None else recipe.alpha
-    factored, validation = solve_direct(model.problem(NO_ROWS), alpha, groups, summary)[0], None
-    if sample and recipe.validates:
-        fitted = factored.held_out(groups, model.basis.matrix(groups.points)).predictions
+    how = bool(sample and recipe.validates), has_many_penalties(recipe, model.readout)
+    (solution, fitted, _), validation = solve_from_summary(model.problem(NO_ROWS), summary, alpha, groups, *how), None
+    if sample and fitted is not None:
         validation = Validation(
-            groups.points, fitted, sample.member, sample.rows.y, sample.rows.weights[:, None], sample
+            fitted, sample.member, sample.rows.y, sample.rows.weights[:, None], sample, np.arange(len(sample))
         )
-    fit = replace(fit, model=model.solved(factored.solution()), alpha=factored.alpha, solver="direct", summary=summary)
+    fit = replace(fit, model=model.solved(solution), alpha=solution.alpha, solver="direct", summary=summary)
     return calibrate(recipe, fit, validation)
 
-# %% ../../nbs/models/streams.ipynb #635258ec
+# %% ../../nbs/models/streams.ipynb #66b40895
 def _with_new_columns(fit: Fit, batch: Rows) -> Fit:
     scaler = before = fit.model.scaler
-    for block in batch.blocks(2**20 // batch.X.shape[1]) if not before.factor.all() else ():
-        if (block.X[:, scaler.factor == 0] != scaler.offset[scaler.factor == 0]).any():
-            scaler = scaler.widened(block.X)
+    for block in batch.blocks(2**20 // len(before.factor)) if not before.factor.all() else ():
+        if ((encoded := fit.model.encoder(block.X)) != scaler.offset)[:, scaler.factor == 0].any():
+            scaler = scaler.widened(encoded)
     fit, new = replace(fit, model=replace(fit.model, scaler=scaler)), scaler.factor != before.factor
     if fit.offsets is None or not new.any():
         return fit
-    return replace(fit, references=fit.references + fit.offsets * new / np.where(new, scaler.factor, 1))
+    return replace(
+        fit, references=fit.references + fit.offsets * (new / np.where(new, scaler.factor, 1))[: batch.X.shape[1]]
+    )
 
 
 def _has_new_column(recipe: Recipe, fit: Fit, batch: Rows) -> bool:
     "Does `batch` vary in a column in which the references, being rows, are all equal?"
     if fit.references is None or fit.reference_indices is None:
         return False
-    flat = fit.model.scaler.factor == 0 if recipe.scaling else np.ptp(fit.references, axis=0) == 0
-    blocks = (np.r_[block.X[:, flat], fit.references[:1, flat]] for block in batch.blocks(2**20 // len(flat)))
+    references = (encoder := fit.model.encoder)(fit.references)
+    flat = fit.model.scaler.factor == 0 if recipe.scaling else np.ptp(references, axis=0) == 0
+    blocks = (np.r_[encoder(block.X), references[:1]][:, flat] for block in batch.blocks(2**20 // len(flat)))
     return bool(flat.any()) and not all(only_rounding(block.min(axis=0), block.max(axis=0)).all() for block in blocks)
 
 # %% ../../nbs/models/streams.ipynb #5c9b3bb0

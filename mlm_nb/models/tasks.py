@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['Values', 'OutputDistances', 'OneLabel', 'ManyLabels']
 
-# %% ../../nbs/models/tasks.ipynb #b2268a9a
+# %% ../../nbs/models/tasks.ipynb #5d6093bb
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..data.rows import Rows, evenly
 from ..data.scaling import Scaler, column_range
-from ..kernels.distances import Distances
+from ..kernels.distances import Distances, ToReferences
 from ..linalg.threads import Array
 from .fitted import Model
 from .multilabel import LabelSets
@@ -20,29 +20,31 @@ from .readouts import Anchors, Classes, Columns, Readout
 from .recipe import Task, Training, Validation
 from .uncertainty import Intervals, sigmoid_sharpness, softmax_sharpness
 
-# %% ../../nbs/models/tasks.ipynb #eb862919
+# %% ../../nbs/models/tasks.ipynb #43fc4da2
 @dataclass
 class Values(Task):
     "One or many real targets."
 
     centred: bool
+    separate = True
 
     def columns(self, rows: Rows) -> Readout:
         return Columns.standardising(rows.y, rows.weights, self.centred)
 
     def calibrated(self, model: Model, validation: Validation) -> Model:
-        (points, fitted, place, y, trust, sample), basis = validation, model.basis
+        (fitted, place, y, trust, sample, probe), basis = validation, model.basis
         errors = (y - model.readout.decode(fitted)[place]).reshape(len(y), -1)
-        landmarks = basis if isinstance(basis, Distances) else Distances.to(sample.points[evenly(len(sample), 128)])
+        landmarks = basis if isinstance(basis, ToReferences) else Distances.to(sample.points[evenly(len(sample), 128)])
         trust = np.broadcast_to(trust, errors.shape)
-        return replace(model, calibration=Intervals.of(landmarks, landmarks is basis, points, place, errors, trust))
+        intervals = Intervals.of(landmarks, landmarks is basis, sample.points[probe], place, errors, trust)
+        return replace(model, calibration=intervals)
 
-# %% ../../nbs/models/tasks.ipynb #eccc3521
+# %% ../../nbs/models/tasks.ipynb #ddf05e04
 @dataclass
 class OutputDistances(Values):
     "Real targets, through their distances to anchors: standardised if `centred`, and otherwise as they are."
 
-    per_reference = True
+    per_reference, separate = True, False
 
     def columns(self, rows: Rows) -> Readout:
         if self.centred:
@@ -65,7 +67,7 @@ class OutputDistances(Values):
         if not np.allclose(batch.y.reshape(len(batch), -1)[batch.weights > 0][:, flat], anchors[0, flat], 1e-9, 0):
             raise ValueError("A target that is constant among the anchors now varies. Use EMLM, or start again.")
 
-# %% ../../nbs/models/tasks.ipynb #ecc234e0
+# %% ../../nbs/models/tasks.ipynb #04bb2706
 @dataclass
 class OneLabel(Task):
     "A class number per row."
@@ -76,12 +78,15 @@ class OneLabel(Task):
         return Classes(self.n_classes)
 
     def calibrated(self, model: Model, validation: Validation) -> Model:
-        points, fitted, place, y, trust, _ = validation
+        fitted, place, y, trust, sample, probe = validation
         return replace(
-            model, calibration=softmax_sharpness(model.readout.decode(fitted)[place], y, trust[:, 0], len(points))
+            model,
+            calibration=softmax_sharpness(
+                model.readout.decode(fitted)[place], y, trust[:, 0], len(y if sample.are_levels else probe)
+            ),
         )
 
-# %% ../../nbs/models/tasks.ipynb #89bf86ae
+# %% ../../nbs/models/tasks.ipynb #a2e354b0
 class ManyLabels(Task):
     "A 0/1 vector per row."
 
@@ -96,7 +101,7 @@ class ManyLabels(Task):
         return LabelSets.of(y[np.union1d(rows, y[:, missing].argmax(axis=0))])
 
     def calibrated(self, model: Model, validation: Validation) -> Model:
-        _, fitted, place, y, trust, _ = validation
+        fitted, place, y, trust, *_ = validation
         assert isinstance(model.readout, LabelSets)
         readout = model.readout.tuned(fitted, place, y, trust[:, 0])
         return replace(

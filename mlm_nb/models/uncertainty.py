@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['softmax_sharpness', 'sigmoid_sharpness', 'Intervals']
 
-# %% ../../nbs/models/uncertainty.ipynb #d5d8a093
+# %% ../../nbs/models/uncertainty.ipynb #90a625cd
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
-from ..kernels.distances import Distances
+from ..kernels.distances import ToReferences
 from ..linalg.threads import Array
 
 # %% ../../nbs/models/uncertainty.ipynb #d5b7c7e3
@@ -32,19 +32,19 @@ def sigmoid_sharpness(margins: Array, labels: Array, weights: Array) -> float:
     "For many labels: the beta under which sigmoid(beta * `margins`) makes the `labels` most likely."
     return _root(lambda beta: weights @ ((expit(beta * margins) - labels) * margins).sum(axis=1), 30)
 
-# %% ../../nbs/models/uncertainty.ipynb #3112e1ae
+# %% ../../nbs/models/uncertainty.ipynb #46e92f20
 @dataclass(frozen=True)
 class Intervals:
     "Half-widths from held-out errors."
 
-    landmarks: Distances | None  # None for the model's own references
+    landmarks: ToReferences | None  # None for the model's own references
     noise_distance: float
     errors: Array  # (levels, q): scaled errors in ascending order, each standing for an equal share of the rows
     n_rows: int
 
     @classmethod
     def of(
-        cls, landmarks: Distances, own: bool, points: Array, place: Array, errors: Array, weights: Array
+        cls, landmarks: ToReferences, own: bool, points: Array, place: Array, errors: Array, weights: Array
     ) -> "Intervals":
         "From the `errors` and `weights` (n, q) of rows at `points[place]`. `own` landmarks are not stored again."
         radius, between = np.sqrt(np.median(landmarks.radii**2)) or 1.0, landmarks.matrix(points)

@@ -20,7 +20,7 @@ from ..solvers.irls import BISQUARE, NORMAL_MEDIAN, OUTLYING, robust_weights, ty
 from ..solvers.problem import Solution
 from ..solvers.spline import fit_spline, tune_spline
 
-# %% ../../nbs/selection/screening.ipynb #4f415e33
+# %% ../../nbs/selection/screening.ipynb #844d3a41
 SCREEN_ROWS = 1500
 LEAST_WEIGHT = 1e-8  # keeps a rejected row in the system, where it changes nothing
 
@@ -48,7 +48,7 @@ class _Smoother:
         return np.clip(np.sqrt((nearest + noise) / (np.median(self.nearest) + noise)), 0.8, 2)[:, None]
 
     def errors(self, solution: Solution, predictions: Array) -> Array:
-        return np.abs(self.targets - predictions) / self.difficulty(self.nearest, solution.alpha)[self.member]
+        return np.abs(self.targets - predictions) / self.difficulty(self.nearest, float(solution.alpha))[self.member]
 
     def fit(self, predictions: Array, omega: Array, alpha: float | None = None) -> tuple[Solution, Array]:
         "The spline, tuned unless `alpha` is given, and the held-out prediction of every row."
@@ -56,7 +56,7 @@ class _Smoother:
         weights = self.pool @ row
         groups = replace(self.groups, targets=self.pool @ (row[:, None] * targets) / weights[:, None], weights=weights)
         if (groups.share < 1).any():
-            groups = replace(groups, scatter=self.pool @ (row * ((targets - groups.targets[self.member]) ** 2).sum(1)))
+            groups = replace(groups, scatter=self.pool @ (row[:, None] * (targets - groups.targets[self.member]) ** 2))
         if alpha is None:
             best = tune_spline(groups, self.distances, min(self.step, 1))
             self.step, (solution, held_out) = best.step, best.result
@@ -77,7 +77,7 @@ class _Level:
     def at(cls, smoother: _Smoother, sigma: Array, omega: Array, earlier: Array) -> "_Level":
         solution, tuned = smoother.fit(earlier, omega)
         stiff = min(sigma.min(), 1) ** 2 * smoother.unit
-        judge = smoother.fit(earlier, omega, stiff) if stiff > solution.alpha else (solution, tuned)
+        judge = smoother.fit(earlier, omega, stiff) if stiff > float(solution.alpha) else (solution, tuned)
         return cls(sigma, omega, tuned, *judge)
 
 # %% ../../nbs/selection/screening.ipynb #7b745f7e
@@ -136,7 +136,7 @@ def _predict(basis: Distances, solution: Solution, points: Array) -> tuple[Array
     )
     return found[:, :-1], found[:, -1]
 
-# %% ../../nbs/selection/screening.ipynb #cd6b9883
+# %% ../../nbs/selection/screening.ipynb #4430f214
 def screen(
     groups: Groups,
     member: Array,  # (n,), the group of each row
@@ -168,7 +168,7 @@ def screen(
             break
         if n_iter < max_iter:
             omega = omega + change
-            solution, held_out = smoother.fit(held_out, omega, solution.alpha)
+            solution, held_out = smoother.fit(held_out, omega, float(solution.alpha))
         n_iter += 1
     if n_iter > max_iter or len(levels) == max_iter:
         irls.warn_unconverged(max_iter)
@@ -176,6 +176,6 @@ def screen(
     predictions, nearest = _predict(Distances.to(smoother.groups.points), solution, groups.points)
     predictions, nearest[chosen] = predictions[member], smoother.nearest
     predictions[inside] = held_out
-    errors = np.abs(standard - predictions) / smoother.difficulty(nearest, solution.alpha)[member] / level.sigma
+    errors = np.abs(standard - predictions) / smoother.difficulty(nearest, float(solution.alpha))[member] / level.sigma
     outliers = irls.Outliers(_final_weights(errors, standard, loss), _outlying(errors, weights), min(n_iter, max_iter))
     return outliers, centre + spread * predictions

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['Preconditioner', 'ridge_by_references', 'smooth_by_references', 'by_sample']
 
-# %% ../../nbs/solvers/preconditioners.ipynb #c9fedc51
+# %% ../../nbs/solvers/preconditioners.ipynb #3cbaef10
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ..kernels.distances import Distances
+from ..kernels.distances import ToReferences
 from ..linalg.threads import Array, row_blocks
 from .design import Design, stored_sums
 from .direct import Factored, NormalEquations, accurate_factor
@@ -27,10 +27,10 @@ class Preconditioner(NamedTuple):
     theta: float
     nearly_exact: bool = False  # M is so close to A that a step needs no search
 
-# %% ../../nbs/solvers/preconditioners.ipynb #25e4da10
+# %% ../../nbs/solvers/preconditioners.ipynb #49db8b3e
 def _factor_references(design: Design, references: Array, diagonal: Array) -> Spline:
     basis, stored = design.problem.basis, design.stored
-    assert isinstance(basis, Distances) and stored is not None
+    assert isinstance(basis, ToReferences) and stored is not None
     centre = design.loadings[0].astype(stored.dtype)
     spline = factor_spline(basis, diagonal, lambda rows: stored[references[rows], : rows.stop] + centre[: rows.stop])
     if (spline.factor.pivots() < 300 * np.finfo(stored.dtype).eps * basis.radii).any():

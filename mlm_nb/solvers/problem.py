@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Penalty', 'Block', 'Problem', 'Solution']
 
-# %% ../../nbs/solvers/problem.ipynb #44afd30f
+# %% ../../nbs/solvers/problem.ipynb #ddf223ea
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.rows import NO_ROWS, Rows, Source
-from ..kernels.distances import Basis, Distances
+from ..kernels.distances import Basis, ToReferences
 from ..linalg.products import symmetric_root
 from ..linalg.threads import BLOCK_CELLS, Array, map_blocks
 
-# %% ../../nbs/solvers/problem.ipynb #ebcfe89d
+# %% ../../nbs/solvers/problem.ipynb #f275d3e8
 @dataclass(frozen=True)
 class Penalty:
     "The ridge penalty, or with `smooth` the roughness of a function of the distances `basis`."
@@ -37,7 +37,7 @@ class Penalty:
         "The penalty as a quadratic form in the free coefficients; for ridge, its diagonal."
         if not self.smooth:
             return np.full(len(self.basis), 1 / len(self.basis))
-        assert isinstance(self.basis, Distances)
+        assert isinstance(self.basis, ToReferences)
         between = self.basis.matrix(self.basis.points)
         return between[1:, :1] + between[:1, 1:] - between[1:, 1:]
 
@@ -95,12 +95,12 @@ class Problem:
         width = max(len(self.basis), rows.X.shape[1], rows.y[:1].size)
         return map(self.block, rows.blocks(max(BLOCK_CELLS // width, min(len(self.basis), 2048)), self.verbose))
 
-# %% ../../nbs/solvers/problem.ipynb #f1e64612
+# %% ../../nbs/solvers/problem.ipynb #7a5b8d39
 @dataclass(frozen=True)
 class Solution:
     "A fitted function: basis @ `coef` + `intercept`."
 
     coef: Array  # (m, k)
     intercept: Array  # (k,)
-    alpha: float
+    alpha: float | Array  # or one per column
     solver: str = "direct"
