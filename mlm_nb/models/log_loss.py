@@ -127,19 +127,21 @@ def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array)
     sharpness = max(best(squared[:, :, None], 100, 0)[0], 1)
     return best(np.stack([sharpness * squared, logistic], axis=2), 3, defaults.BLEND_PRECISION) * [sharpness, 1]
 
-# %% ../../nbs/models/log_loss.ipynb #4b8d0fd3
+# %% ../../nbs/models/log_loss.ipynb #1a69344e
 class BlendedLoss(SquaredLoss):
     "Squared and log loss, in the shares that validate best."
 
     def solve(self, recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
         n_classes = readout.encode(training.given.y[:1]).shape[1]
         alpha = _prior_alpha(training, n_classes) if recipe.basis.smooth and recipe.alpha is None else None
-        if alpha is None or training.streaming:
+        size = min(defaults.LOG_REFERENCES, defaults.LOG_COEFFICIENTS // n_classes)
+        if alpha is None or training.streaming or size < n_classes:
             return super().solve(recipe, training, layout, readout)
         fit, held = super().solve(replace(recipe, calibrate=True), training, layout, readout)
         assert held is not None
-        size = min(len(fit.model.basis), defaults.LOG_REFERENCES, max(defaults.LOG_COEFFICIENTS // n_classes, 2))
-        solution, scores = _Logistic(fit.model, held.sample, size, held.probe, recipe.verbose).solve(alpha)
+        solution, scores = _Logistic(
+            fit.model, held.sample, min(size, len(layout.basis)), held.probe, recipe.verbose
+        ).solve(alpha)
         squared, counts = (
             held.fitted[held.place],
             held.trust[:, 0] / np.median(np.bincount(held.place, held.trust[:, 0])),

@@ -6,9 +6,10 @@
 __all__ = ['MOST_RAMPS', 'RAMP_BUDGET', 'VALUE_KNEE', 'TREND_REACH', 'MOST_MIXED', 'POWERS', 'POWER_MARGIN', 'NEAR_START',
            'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'NOISE_START', 'SHAPE_START', 'SPREAD_POWER',
            'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION', 'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION',
-           'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS', 'CLASS_ROWS', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE',
-           'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS', 'REFERENCES_PER_DEGREE',
-           'FEWEST_REFERENCES', 'MOST_REFERENCES', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION']
+           'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS',
+           'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS',
+           'REFERENCES_PER_DEGREE', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
+           'FOLDS', 'BLEND_PRECISION']
 
 # %% ../../nbs/selection/defaults.ipynb #ff02dfbf
 MOST_RAMPS = 20  # fine enough for a threshold in a tail; 32 fitted no better
@@ -31,11 +32,12 @@ EFFECT_PRECISIONS = 0.1, 0.3, 1.0, 3.0, 3.0  # overall, kind, column, column and
 AMPLITUDE_PRECISION, SHAPE_PRECISION, NOISE_PRECISION = 0.3, 0.2, 0.05  # weak; the data settles these three
 MIXING_PRECISION = 50.0  # entries of about 0.14: there are many, and few tables need them
 
-# %% ../../nbs/selection/defaults.ipynb #c8ef1a94
+# %% ../../nbs/selection/defaults.ipynb #d1d03e6f
 LEAST_ROWS = 20  # fewer cannot tell a metric from chance
 BLOCK_ROWS = 750  # of one factorisation; blocks of neighbours lost nothing against one of 1200
 POOL_ROWS = 10_000  # that the likelihood sees
 CLASS_ROWS = 3  # a class is told from the rest on three times its even share of the pool
+MOST_CLASSES = 100  # that are told from the rest; the metric that suits a hundred suits the others
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none
 QUIET_NOISE, QUIET_STEPS = 0.01, 48  # so below this noise variance, the ascent goes on for longer
 STEP_SIZE, MIXING_STEP = 0.4, 0.1  # a weight can change a thousandfold in all, and a mixing entry reach 1

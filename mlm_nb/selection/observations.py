@@ -101,19 +101,23 @@ def site(mean: Array, variance: Array, sign: int) -> Array:
     precision = np.maximum(h / np.maximum(1 - h * variance, 1e-3), 1e-5)
     return np.array([precision, g * (1 + precision * variance) + precision * mean])
 
-# %% ../../nbs/selection/observations.ipynb #07baedee
+# %% ../../nbs/selection/observations.ipynb #29eb4490
 class ClassTargets:
     "One-hot columns, each against the rest."
 
     averaged, n_noises = True, 0
 
     def __init__(self, groups: Groups) -> None:
-        self.start, shares = defaults.LOG_ODDS_START, groups.targets[:, groups.targets.any(axis=0)]
+        present = np.flatnonzero(groups.targets.any(axis=0))
+        self.start, shares = (
+            defaults.LOG_ODDS_START,
+            groups.targets[:, present[evenly(len(present), defaults.MOST_CLASSES)]],
+        )
         self.shares, self.counts = (
             shares[:, 1:] if shares.shape[1] == 2 else shares,
             groups.weights / one_observation(groups),
         )
-        size, rng = max(defaults.CLASS_ROWS * len(groups) // shares.shape[1], 100), np.random.default_rng(0)
+        size, rng = max(defaults.CLASS_ROWS * len(groups) // len(present), 100), np.random.default_rng(0)
         order = rng.random(len(groups))
         self.rows = [
             np.argsort(order - (own > 0) * (order < size / 2 / (own > 0).sum()))[:size] for own in self.shares.T
