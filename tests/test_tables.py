@@ -128,3 +128,40 @@ def test_references_come_back_as_given_and_can_be_given_again():
     assert list(model.references_[:, 4]) == list(frame.day.iloc[model.reference_indices_])
     again = EMLMClassifier(references=frame.iloc[model.reference_indices_], alpha=1e-3).fit(frame, y)
     assert_close(output(again, frame), output(model, frame), 1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("fitted", "asked"),
+    [
+        ([False, True], [0, 1]),
+        ([1, 2], ["1.0", "2.0"]),
+        (["01", "02"], [1, 2]),
+        ([12345.671, 12345.672], ["12345.671", "12345.672"]),
+        (pd.date_range("2020", periods=2, tz="UTC"), ["2020-01-01", "2020-01-02"]),
+    ],
+)
+def test_a_level_is_known_in_another_form(fitted, asked):
+    model = EMLMRegressor(categorical_features=[0]).fit(pd.DataFrame({"code": list(fitted) * 20}), [3, 7] * 20)
+    np.testing.assert_allclose(model.predict(pd.DataFrame({"code": asked})), [3, 7], atol=0.01)
+
+
+@pytest.mark.parametrize("early", [lambda frame: frame[frame.soil == "clay"], lambda frame: frame.assign(soil=None)])
+def test_levels_that_come_after_a_small_fit_count(early):
+    frame, y = table(EMLMRegressor())
+    first = early(frame[:100])
+    assert (
+        EMLMRegressor().fit(first, y[first.index]).partial_fit(frame[100:], y[100:]).score(frame[100:], y[100:]) > 0.9
+    )
+
+
+def test_dask_turns_booleans_with_gaps_into_text():
+    frame = pd.DataFrame({"flag": [True, False, None] * 20})
+    model = EMLMRegressor().fit(frame, [1, 2, 4] * 20)
+    np.testing.assert_allclose(model.predict(dd.from_pandas(frame, 2)).compute(), model.predict(frame))
+
+
+def test_formatted_numbers_are_not_taken_for_identifiers():
+    prices = np.linspace(500, 2000, 60)
+    with pytest.raises(ValueError, match="'price' holds numbers, but has '1,0"):
+        EMLMRegressor().fit(pd.DataFrame({"price": [f"{price:,.2f}" for price in prices]}), prices)

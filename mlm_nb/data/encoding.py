@@ -43,7 +43,7 @@ def _category(column: int, cells: Array) -> Category:
     vectors = np.random.default_rng(column).normal(size=(len(levels), SIGNATURE_WIDTH))
     return Category(column, levels, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
-# %% ../../nbs/data/encoding.ipynb #fe1f73ce
+# %% ../../nbs/data/encoding.ipynb #ffc36d58
 @dataclass(frozen=True)
 class Encoder:
     "Rows that may have gaps and level numbers, to d coordinates and the appended ones."
@@ -66,6 +66,12 @@ class Encoder:
         "With the medians of the rows `X` as the `fill` of the columns that had no gaps."
         assert self.fill is not None
         return replace(self, fill=np.where(np.isnan(self.fill), np.sort(X, axis=0)[len(X) // 2], self.fill))
+
+    def knows(self, X: Array, categorical: list[int]) -> bool:
+        "Has it coordinates for every level in the `categorical` columns of `X`?"
+        known = {category.column: category.levels for category in self.categories}
+        cells = ((X[:, column], known.get(column, [])) for column in categorical)
+        return all((np.isin(own, levels) | np.isnan(own)).all() for own, levels in cells)
 
     def identifiers(self) -> list[int]:
         "The categories that are ignored."

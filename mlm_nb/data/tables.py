@@ -20,17 +20,24 @@ import numpy as np
 from .checks import check_inputs, unmasked
 from ..linalg.threads import Array
 
-# %% ../../nbs/data/tables.ipynb #2b88a566
+# %% ../../nbs/data/tables.ipynb #6a5eb880
 _NUMBER = re.compile(r"\s*[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|inf|nan)\s*", re.IGNORECASE)
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError):
+        if _NUMBER.fullmatch(text):
+            return float(text)
+        if re.match(r"\d{4}-\d\d-\d\d", text):
+            return datetime.datetime.fromisoformat(text)
+        if re.match(r"\d\d:\d\d:\d\d", text):
+            return datetime.time.fromisoformat(text)
+    return {"True": 1, "False": 0}.get(text, text)
 
 
 def _cell(value: Any) -> tuple[str, float]:
     "The kind and the number of one cell; the kind is empty if it is missing."
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
-        value = float(value)
-    elif isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
-        with suppress(ValueError):
-            value = datetime.datetime.fromisoformat(value)
+    value = _parsed(value.strip()) if isinstance(value, str) else value
     if value is None or type(value).__name__ == "NAType" or value != value or not str(value).strip():
         return "empty", np.nan
     if isinstance(value, np.datetime64 | np.timedelta64):
@@ -56,11 +63,10 @@ def _level(value: Any) -> str:
     if isinstance(value, str):
         return value.strip()
     kind, number = _cell(value)
-    if isinstance(value, bool | np.bool_ | int | np.integer) or kind == "category":
-        return str(value)
-    return "" if kind == "empty" else str(int(number)) if number.is_integer() else f"{number:.7g}"
+    whole = kind == "number" and isinstance(value, float | np.floating) and number.is_integer()
+    return "" if kind == "empty" else str(int(number) if whole else value)
 
-# %% ../../nbs/data/tables.ipynb #62a7c235
+# %% ../../nbs/data/tables.ipynb #cb872b14
 def _columns(X: Any) -> Iterator[tuple[Any, Array, bool]]:
     "The name of each column, its cells, and whether its dtype is categorical."
     if not hasattr(X, "columns"):
@@ -68,8 +74,10 @@ def _columns(X: Any) -> Iterator[tuple[Any, Array, bool]]:
         yield from ((name, cells, False) for name, cells in enumerate(X.T))
         return
     for column in X.get_columns() if hasattr(X, "get_columns") else (column for _, column in X.items()):
-        cells = column.values if hasattr(column.dtype, "tz") else column  # pandas: in UTC, not as objects
-        yield column.name, np.asarray(cells), str(column.dtype).lower().startswith(("categor", "enum", "dictionary"))
+        cells = np.asarray(column.dt.tz_convert(None) if hasattr(column.dtype, "tz") else column)  # else as objects
+        if cells.ndim != 1:
+            raise TypeError(f"Column {column.name!r} has several values in a cell. Give each a column of its own.")
+        yield column.name, cells, str(column.dtype).lower().startswith(("categor", "enum", "dictionary"))
 
 
 def _distinct(name: Any, cells: Array) -> tuple[list[Any], Array]:
@@ -96,7 +104,7 @@ def _as_table(X: Any) -> Any:
     X = unmasked(X)
     return X if hasattr(X, "columns") or hasattr(X, "toarray") else np.asarray(X)
 
-# %% ../../nbs/data/tables.ipynb #db8d3c20
+# %% ../../nbs/data/tables.ipynb #e1be4205
 Survey = dict[int, Counter[tuple[str, str]]]  # for each column that is not plain numbers: cells by kind and level
 MOST_LEVELS, STRAY_SHARE = 2**16, 0.1
 
@@ -114,7 +122,7 @@ def survey(X: Any, codes: Any) -> Survey:
         elif categorical or cells.dtype.kind not in "fiub":
             (values, places), found[index] = _distinct(name, cells), Counter()
             for value, count in zip(values, np.bincount(places).tolist(), strict=True):
-                if (kind := "category" if categorical else _cell(value)[0]) != "empty" and (level := _level(value)):
+                if (kind := "declared" if categorical else _cell(value)[0]) != "empty" and (level := _level(value)):
                     found[index][kind, level] += count
         elif cells.dtype.kind == "f" and np.isnan(cells).all():
             found[index] = Counter()
@@ -126,7 +134,10 @@ def merged(first: Survey, second: Survey) -> Survey:
     both = {index: first.get(index, Counter()) + second.get(index, Counter()) for index in first | second}
     return {index: Counter(dict(cells.most_common(MOST_LEVELS))) for index, cells in both.items()}
 
-# %% ../../nbs/data/tables.ipynb #bf33af50
+# %% ../../nbs/data/tables.ipynb #742f39d4
+_FORMATTED = re.compile(r"[$€£]?[+-]?\d[\d,]*(\.\d+)? ?[%$€£]?")
+
+
 def _positions(codes: list[Any], names: list[Any]) -> set[int]:
     if codes and all(isinstance(code, bool | np.bool_) for code in codes) and len(codes) == len(names):
         return set(np.flatnonzero(codes).tolist())
@@ -141,9 +152,12 @@ def _kind(cells: Counter[tuple[str, str]]) -> str:
         others = [count for (other, _), count in cells.items() if other != kind]
         if len(others) < STRAY_SHARE * len(cells) or sum(others) < STRAY_SHARE * cells.total():
             return kind
+    formatted = sum(bool(_FORMATTED.fullmatch(level)) for kind, level in cells if kind != "declared")
+    if len(cells) > 20 and formatted > (1 - STRAY_SHARE) * len(cells):
+        return "number"
     return "category" if cells else "empty"
 
-# %% ../../nbs/data/tables.ipynb #24996559
+# %% ../../nbs/data/tables.ipynb #e2a9f39d
 @dataclass(frozen=True)
 class Schema:
     "How each column that is not plain numbers is read."
@@ -187,9 +201,17 @@ class Schema:
             return _seconds(cells) if cells.dtype.kind in "Mm" else cells.astype(float)
         values, places = _distinct(name, cells)
         if kind == "category":
-            numbers = {level: number for number, level in enumerate(self.levels[index].tolist())} | {"": np.nan}
-            return np.array([numbers.get(_level(value), -1) for value in values], float)[places]
+            return _as_levels(self.levels[index].tolist(), values)[places]
         return _as_numbers(name, kind, values, places)
+
+# %% ../../nbs/data/tables.ipynb #45b90854
+def _as_levels(levels: list[str], values: list[Any]) -> Array:
+    numbers = {level: number for number, level in enumerate(levels)} | {"": np.nan}
+    found = np.array([numbers.get(_level(value), -1) for value in values], float)
+    if unseen := {i: cell for i in np.flatnonzero(found == -1) if (cell := _cell(values[i]))[0] != "category"}:
+        by_value = {_cell(level): number for number, level in enumerate(levels)}
+        found[list(unseen)] = [by_value.get(cell, -1) for cell in unseen.values()]
+    return found
 
 
 def _as_numbers(name: Any, kind: str, values: list[Any], places: Array) -> Array:

@@ -55,7 +55,7 @@ def _attributes(fit: Fit, schema: Schema, has_metric: bool) -> dict[str, Any]:
         {"metric_": model.metric.summary if isinstance(model.metric, Metric) else model.metric} if has_metric else {}
     )
 
-# %% ../../nbs/models/estimator.ipynb #b4fb8a3a
+# %% ../../nbs/models/estimator.ipynb #c8371fe3
 def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
     "`X` as numbers, or still lazy. The number and names of its columns are remembered, or compared with those."
     rows = row_chunked(X) if is_lazy(X) else None
@@ -67,9 +67,10 @@ def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
 
 
 def _learn_schema(estimator: Any, X: Any) -> None:
-    "A stream goes on learning levels until its basis is fixed."
+    "A stream goes on learning levels for as long as it holds all its rows."
     known, look = vars(estimator).get("_schema"), partial(survey, codes=estimator.categorical_features)
-    if known is None or isinstance(vars(estimator).get("_stream"), Waiting):
+    stream, fit = vars(estimator).get("_stream"), vars(estimator).get("_fit")
+    if known is None or isinstance(stream, Waiting) or (stream is None and fit and fit.rows):
         needs_pass = is_lazy(X) and (hasattr(X, "columns") or not isinstance(estimator.categorical_features, str))
         found = each_chunk(X).total(look, merged) if needs_pass else {} if is_lazy(X) else merged(look(X), {})
         estimator._schema = Schema.of(found) if known is None else known.extended(found)

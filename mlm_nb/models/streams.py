@@ -131,7 +131,7 @@ def _has_new_column(recipe: Recipe, fit: Fit, batch: Rows) -> bool:
     blocks = (np.r_[encoder(block.X), references[:1]][:, flat] for block in batch.blocks(2**20 // len(flat)))
     return bool(flat.any()) and not all(only_rounding(block.min(axis=0), block.max(axis=0)).all() for block in blocks)
 
-# %% ../../nbs/models/streams.ipynb #5c9b3bb0
+# %% ../../nbs/models/streams.ipynb #de1a2c2d
 def stream_after(recipe: Recipe, fit: Fit | None, batch: Rows) -> tuple[Stream, Fit | None]:
     "The stream that can take `batch` after an ordinary `fit`, or after none."
     if fit is None or fit.summary is not None:
@@ -139,7 +139,11 @@ def stream_after(recipe: Recipe, fit: Fit | None, batch: Rows) -> tuple[Stream, 
     if fit.rows is None or fit.references is None:
         raise ValueError("fit kept too little to continue from its rows. Start a new model with partial_fit instead.")
     earlier, fit = replace(fit.rows, X=fit.references[fit.rows.X]), replace(fit, rows=None)
-    if len(fit.model.basis) < 20 or _has_new_column(recipe, fit, batch):
+    if (
+        len(fit.model.basis) < 20
+        or _has_new_column(recipe, fit, batch)
+        or not fit.model.encoder.knows(batch.X, recipe.categorical)
+    ):
         return Waiting(earlier), fit
     kind = Sums if recipe.alpha is None else Triangle
     fit = replace(fit, summary=summarise(fit.model.problem(earlier), fit.model.coef.shape[1], kind))

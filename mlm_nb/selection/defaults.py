@@ -20,15 +20,15 @@ MOST_MIXED = 128  # columns that "auto" mixes; beyond, the matrix has more entri
 POWERS: tuple[float, ...] = (1.0, 0.5, 0.0)  # of the target: itself, its root, its logarithm
 POWER_MARGIN = 0.3  # keeps the least target clear of the logarithm's pole
 
-# %% ../../nbs/selection/defaults.ipynb #6fe9b41b
+# %% ../../nbs/selection/defaults.ipynb #2576419a
 NEAR_START = -1.5  # log of the sum of w: typical rows start well correlated
-TREND_START = -1.0  # log of the sum of v: a third of the variance starts additive
+TREND_START = -4.0  # log of the sum of v: small, so that only columns that earn it get an additive effect
 RAMP_START = -1.0  # a column's ramps together start at about the variance of its value
 LOG_ODDS_START = 0.5  # log-odds vary more than standardised targets do
 NOISE_START = -2.0  # log of the noise variance
 SHAPE_START = 1.0  # logit of p / 2, so p = 1.46: between Brownian and Gaussian
 SPREAD_POWER = 1.0  # a value starts in proportion to its variance within its range, so rare pixels start small
-EFFECT_PRECISIONS = 0.1, 0.3, 1.0, 3.0, 3.0  # overall, kind, column, column and kind, feature: finer is firmer
+EFFECT_PRECISIONS = 0.1, 0.3, 1.0, 3.0, 1.5  # overall, kind, column, column and kind, feature: coarse is loose
 AMPLITUDE_PRECISION, SHAPE_PRECISION, NOISE_PRECISION = 0.3, 0.2, 0.05  # weak; the data settles these three
 MIXING_PRECISION = 50.0  # entries of about 0.14: there are many, and few tables need them
 
