@@ -5,6 +5,7 @@ website:
       - section: Guides
         contents:
           - guides/first_model.ipynb
+          - guides/tables.ipynb
           - guides/choosing.ipynb
           - guides/bad_targets.ipynb
           - guides/large_data.ipynb
@@ -28,9 +29,11 @@ website:
           - models/bases.ipynb
           - models/tasks.ipynb
           - models/solving.ipynb
+          - models/log_loss.ipynb
           - models/robust.ipynb
           - models/fitted.ipynb
           - models/readouts.ipynb
+          - models/explanations.ipynb
           - models/estimator.ipynb
           - models/methods.ipynb
           - models/parameters.ipynb
@@ -38,7 +41,9 @@ website:
           - models/file_format.ipynb
       - section: Automatic choices
         contents:
-          - selection/metric_candidates.ipynb
+          - selection/defaults.ipynb
+          - selection/likelihood.ipynb
+          - selection/observations.ipynb
           - selection/metric.ipynb
           - selection/size.ipynb
           - selection/screening.ipynb
@@ -53,20 +58,26 @@ website:
           - solvers/preconditioners.ipynb
           - solvers/iterative.ipynb
           - solvers/least_squares.ipynb
+          - solvers/logistic.ipynb
           - solvers/nested.ipynb
           - solvers/irls.ipynb
           - solvers/multilateration.ipynb
       - section: Kernels
         contents:
           - kernels/distances.ipynb
+          - kernels/features.ipynb
+          - kernels/shaped.ipynb
           - kernels/references.ipynb
           - kernels/sigmoids.ipynb
       - section: Data
         contents:
           - data/rows.ipynb
           - data/checks.ipynb
+          - data/tables.ipynb
           - data/chunks.ipynb
           - data/scaling.ipynb
+          - data/encoding.ipynb
+          - data/powers.ipynb
           - data/groups.ipynb
           - data/sample.ipynb
       - section: Linear algebra
@@ -83,6 +94,8 @@ website:
           - experiments/emlm_questions.ipynb
       - section: Benchmarks
         contents:
+          - benchmarks/tables.ipynb
+          - benchmarks/ablation.ipynb
           - benchmarks/accuracy.ipynb
           - benchmarks/uncertainty.ipynb
           - benchmarks/speed.ipynb
@@ -95,6 +108,7 @@ website:
           - experiments/cli.ipynb
           - experiments/demo.ipynb
           - experiments/datasets.ipynb
+          - experiments/table_sets.ipynb
           - experiments/downloads.ipynb
           - experiments/contamination.ipynb
           - experiments/runner.ipynb

@@ -7,7 +7,7 @@ from sklearn.metrics import log_loss
 
 from mlm_nb import ELMRegressor, EMLMClassifier, EMLMRegressor
 
-from conftest import GRID, assert_close, assert_learned, build, problem, signal
+from conftest import GRID, assert_close, assert_learned, build, output, problem, signal
 
 
 def error(model, X, truth):
@@ -84,3 +84,10 @@ def test_classes_on_a_few_levels_get_their_observed_rates():
     rates, X = np.array([0.05, 0.7, 0.3, 0.95]), np.array([*"abcd"])[:, None]
     model = EMLMClassifier().fit(X[level], rng.random(2000) < rates[level])
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], rates, atol=0.05)
+
+
+@pytest.mark.parametrize("Model", [EMLMRegressor, EMLMClassifier])
+def test_units_and_row_order_do_not_matter_when_the_likelihood_takes_blocks(Model):
+    X, y = problem(Model(), 1000, noise=0.02)
+    moved = Model().fit(((X + 77) * [1e-3, 3, 1e4])[::-1], y[::-1])
+    assert_close(output(moved, (GRID + 77) * [1e-3, 3, 1e4]), output(Model().fit(X, y), GRID), 1e-3)

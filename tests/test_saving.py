@@ -184,17 +184,20 @@ def test_a_failed_save_leaves_the_old_file_whole(saved, path):
     assert list(path.parent.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("file", sorted(VERSION_1.glob("*.npz")), ids=lambda file: file.stem)
-def test_version_1_files_predict_as_they_did(file):
+@pytest.mark.parametrize(
+    "file", sorted(VERSION_1.parent.glob("v*/*.npz")), ids=lambda file: f"{file.parent.name}-{file.stem}"
+)
+def test_stored_files_predict_as_they_did(file):
     model, stored = load(file), json.loads(file.with_suffix(".json").read_text())
-    queries = np.array(stored.pop("queries"))
+    queries = stored.pop("queries")
     assert type(model).__name__ == file.stem and "predict" in stored
     for method, expected in stored.items():
         assert np.ravel(getattr(model, method)(queries)).tolist() == pytest.approx(expected, abs=1e-7)
 
 
-def test_every_estimator_has_a_version_1_file():
-    assert {file.stem for file in VERSION_1.glob("*.npz")} == set(NAMES)
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_every_estimator_has_a_stored_file(version):
+    assert {file.stem for file in (VERSION_1.parent / version).glob("*.npz")} == set(NAMES)
 
 
 @pytest.mark.parametrize("file", sorted(VERSION_1.glob("streams/*.npz")), ids=lambda file: file.stem)

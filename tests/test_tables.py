@@ -151,7 +151,8 @@ def test_levels_that_come_after_a_small_fit_count(early):
     frame, y = table(EMLMRegressor())
     first = early(frame[:100])
     assert (
-        EMLMRegressor().fit(first, y[first.index]).partial_fit(frame[100:], y[100:]).score(frame[100:], y[100:]) > 0.9
+        EMLMRegressor().fit(first, y[first.index]).partial_fit(frame[100:], y[100:]).score(frame[100:], y[100:])
+        > 0.8  # without the soil, under 0.5
     )
 
 

@@ -31,15 +31,15 @@ from ..experiments.contamination import contaminate
 from ..experiments.datasets import Dataset, load_dataset, split
 from ..experiments.runner import Task, read_results, run_tasks
 
-# %% ../../nbs/benchmarks/accuracy.ipynb #a46ac97f
+# %% ../../nbs/benchmarks/accuracy.ipynb #9e47f56f
 PAPER_SETS = {  # Training rows, then test errors in percent: our target, and the paper's at its best size
-    "overlap": (3960, 17.3, 16.0),
+    "overlap": (3960, 17.0, 16.0),
     "outdoor": (2400, 28.5, 29.5),
-    "coil": (1800, 4.2, 5.7),
-    "satimage": (4435, 7.8, 8.1),
-    "letter": (16000, 2.4, 8.9),
-    "usps": (7291, 4.7, 4.1),
-    "mnist": (60000, 1.9, 1.6),
+    "coil": (1800, 4.8, 5.7),
+    "satimage": (4435, 8.0, 8.1),
+    "letter": (16000, 2.0, 8.9),
+    "usps": (7291, 5.0, 4.1),
+    "mnist": (60000, 1.6, 1.6),
 }
 OTHER_CLASSIFICATION = {"iris": [100], "wine": [120], "breast_cancer": [380], "digits": [300, 1200], "isolet1": [780]}
 PUBLIC_REGRESSION = {

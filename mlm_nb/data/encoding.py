@@ -43,7 +43,7 @@ def _category(column: int, cells: Array) -> Category:
     vectors = np.random.default_rng(column).normal(size=(len(levels), SIGNATURE_WIDTH))
     return Category(column, levels, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
-# %% ../../nbs/data/encoding.ipynb #ffc36d58
+# %% ../../nbs/data/encoding.ipynb #fec057a9
 @dataclass(frozen=True)
 class Encoder:
     "Rows that may have gaps and level numbers, to d coordinates and the appended ones."
@@ -70,8 +70,7 @@ class Encoder:
     def knows(self, X: Array, categorical: list[int]) -> bool:
         "Has it coordinates for every level in the `categorical` columns of `X`?"
         known = {category.column: category.levels for category in self.categories}
-        cells = ((X[:, column], known.get(column, [])) for column in categorical)
-        return all((np.isin(own, levels) | np.isnan(own)).all() for own, levels in cells)
+        return all((np.isin(X[:, j], known.get(j, [])) | np.isnan(X[:, j])).all() for j in categorical)
 
     def identifiers(self) -> list[int]:
         "The categories that are ignored."

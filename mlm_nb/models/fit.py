@@ -57,7 +57,7 @@ def _encoding(recipe: Recipe, source: Source, drawn: Rows) -> tuple[Encoder, Sca
         scaler.offset[signature], scaler.factor[signature] = 0, 1
     return encoder, replace(scaler, knee=defaults.TREND_REACH) if scaler.knee and recipe.basis.learn_metric else scaler
 
-# %% ../../nbs/models/fit.ipynb #91592114
+# %% ../../nbs/models/fit.ipynb #6ce041fc
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
     weighted = recipe.loss.reweigh(recipe, training)
@@ -82,7 +82,13 @@ def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:
     )
     dormant = np.setdiff1d(range(recipe.n_features * training.streaming), recipe.categorical)
     return learn_metric(
-        groups.points, *training.encoder.owners(recipe.n_features), dormant, observations, kind, recipe.verbose
+        groups.points,
+        *training.encoder.owners(recipe.n_features),
+        dormant,
+        observations,
+        kind,
+        recipe.calibrate,
+        recipe.verbose,
     )
 
 # %% ../../nbs/models/fit.ipynb #db050739

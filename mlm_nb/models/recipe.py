@@ -22,7 +22,7 @@ from .readouts import Readout
 from ..selection.metric import LearnedMetric
 from ..solvers.irls import Outliers
 
-# %% ../../nbs/models/recipe.ipynb #7178e886
+# %% ../../nbs/models/recipe.ipynb #363b0cb1
 @dataclass(frozen=True)
 class Training:
     "The data, as far as the fit has understood it."
@@ -68,6 +68,7 @@ class Validation(NamedTuple):
     trust: Array  # (n, 1) or (n, q)
     sample: Sample  # from which they come, in the basis's space
     probe: Array  # the groups
+    optimism: float = 1.0  # how much larger errors will be on rows that the metric has not seen
 
 # %% ../../nbs/models/recipe.ipynb #19caf72e
 class BasisChoice:

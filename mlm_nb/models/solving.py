@@ -75,7 +75,7 @@ def as_fit(model: Model, solution: Solution, training: Training, layout: Layout)
     details = layout.references, indices, layout.weight_scale, training.outliers
     return Fit(model.solved(solution), solution.alpha, solution.solver, *details, offsets=layout.offsets)
 
-# %% ../../nbs/models/solving.ipynb #d93305b0
+# %% ../../nbs/models/solving.ipynb #ed99dc31
 PROBE_ROWS = 2000
 
 
@@ -100,7 +100,9 @@ def solve_squares(recipe: Recipe, training: Training, layout: Layout, readout: R
     fit, (rows, place) = replace(as_fit(model, solution, training, layout), summary=summary), sample.rows_of(probe)
     if held_out is None or not recipe.validates:
         return fit, None
-    return fit, Validation(held_out, place, training.given.y[rows], training.trust[rows], sample, probe)
+    return fit, Validation(
+        held_out, place, training.given.y[rows], training.trust[rows], sample, probe, training.learned.optimism
+    )
 
 # %% ../../nbs/models/solving.ipynb #9e21b096
 @dataclass

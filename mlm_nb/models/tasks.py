@@ -20,7 +20,7 @@ from .readouts import Anchors, Classes, Columns, Readout
 from .recipe import Task, Training, Validation
 from .uncertainty import Intervals, sigmoid_sharpness, softmax_sharpness
 
-# %% ../../nbs/models/tasks.ipynb #43fc4da2
+# %% ../../nbs/models/tasks.ipynb #3779efde
 @dataclass
 class Values(Task):
     "One or many real targets."
@@ -32,8 +32,8 @@ class Values(Task):
         return Columns.standardising(rows.y, rows.weights, self.centred)
 
     def calibrated(self, model: Model, validation: Validation) -> Model:
-        (fitted, place, y, trust, sample, probe), basis = validation, model.basis
-        errors = (y - model.readout.decode(fitted)[place]).reshape(len(y), -1)
+        (fitted, place, y, trust, sample, probe, optimism), basis = validation, model.basis
+        errors = optimism * (y - model.readout.decode(fitted)[place]).reshape(len(y), -1)
         landmarks = basis if isinstance(basis, ToReferences) else Distances.to(sample.points[evenly(len(sample), 128)])
         trust = np.broadcast_to(trust, errors.shape)
         intervals = Intervals.of(landmarks, landmarks is basis, sample.points[probe], place, errors, trust)
@@ -67,7 +67,7 @@ class OutputDistances(Values):
         if not np.allclose(batch.y.reshape(len(batch), -1)[batch.weights > 0][:, flat], anchors[0, flat], 1e-9, 0):
             raise ValueError("A target that is constant among the anchors now varies. Use EMLM, or start again.")
 
-# %% ../../nbs/models/tasks.ipynb #04bb2706
+# %% ../../nbs/models/tasks.ipynb #e5fa9d3b
 @dataclass
 class OneLabel(Task):
     "A class number per row."
@@ -78,7 +78,7 @@ class OneLabel(Task):
         return Classes(self.n_classes)
 
     def calibrated(self, model: Model, validation: Validation) -> Model:
-        fitted, place, y, trust, sample, probe = validation
+        fitted, place, y, trust, sample, probe, _ = validation
         return replace(
             model,
             calibration=softmax_sharpness(

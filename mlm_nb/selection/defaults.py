@@ -7,9 +7,9 @@ __all__ = ['MOST_RAMPS', 'RAMP_BUDGET', 'VALUE_KNEE', 'TREND_REACH', 'MOST_MIXED
            'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'NOISE_START', 'SHAPE_START', 'SPREAD_POWER',
            'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION', 'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION',
            'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS',
-           'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS',
-           'REFERENCES_PER_DEGREE', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
-           'FOLDS', 'BLEND_PRECISION']
+           'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'HIDDEN_ONE_IN', 'FLATTERED_ROWS', 'SITE_DAMPING',
+           'PILOT_ROWS', 'ALL_ROWS', 'REFERENCES_PER_DEGREE', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'LOG_REFERENCES',
+           'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION']
 
 # %% ../../nbs/selection/defaults.ipynb #ff02dfbf
 MOST_RAMPS = 20  # fine enough for a threshold in a tail; 32 fitted no better
@@ -32,7 +32,7 @@ EFFECT_PRECISIONS = 0.1, 0.3, 1.0, 3.0, 1.5  # overall, kind, column, column and
 AMPLITUDE_PRECISION, SHAPE_PRECISION, NOISE_PRECISION = 0.3, 0.2, 0.05  # weak; the data settles these three
 MIXING_PRECISION = 50.0  # entries of about 0.14: there are many, and few tables need them
 
-# %% ../../nbs/selection/defaults.ipynb #d1d03e6f
+# %% ../../nbs/selection/defaults.ipynb #8d91555b
 LEAST_ROWS = 20  # fewer cannot tell a metric from chance
 BLOCK_ROWS = 750  # of one factorisation; blocks of neighbours lost nothing against one of 1200
 POOL_ROWS = 10_000  # that the likelihood sees
@@ -42,6 +42,8 @@ STEPS = 24  # more steps fitted the metric to noise, unless there was next to no
 QUIET_NOISE, QUIET_STEPS = 0.01, 48  # so below this noise variance, the ascent goes on for longer
 STEP_SIZE, MIXING_STEP = 0.4, 0.1  # a weight can change a thousandfold in all, and a mixing entry reach 1
 MOMENTUM, MEMORY = 0.7, 0.9  # Adam's, shortened to suit so few steps
+HIDDEN_ONE_IN = 4  # rows hidden from the second metric, which measures how leave-one-out flatters the first
+FLATTERED_ROWS = 1500  # on more, that costs intervals about a point of coverage or less, and is not measured
 SITE_DAMPING = 0.7  # of expectation propagation, whose sites all move at once
 
 # %% ../../nbs/selection/defaults.ipynb #fd7aeac2

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Observations', 'Weights', 'Priors', 'ascend', 'LearnedMetric', 'learn_metric']
 
-# %% ../../nbs/selection/metric.ipynb #c1c0b4a1
+# %% ../../nbs/selection/metric.ipynb #1e6a2dca
+import copy
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..kernels.shaped import Form, Metric
 from ..linalg.threads import Array, parallel_map, progress
 from . import defaults
 from .likelihood import Covariance, Evidence, Observed, evidence, neighbourhoods
-from .observations import ClassTargets, RealTargets
+from .observations import ClassTargets, RealTargets, on_grid
 
 # %% ../../nbs/selection/metric.ipynb #0eeba2f8
 class Weights(NamedTuple):
@@ -86,12 +86,14 @@ class Priors:
             ]
         )
 
-# %% ../../nbs/selection/metric.ipynb #90eb79b6
+# %% ../../nbs/selection/metric.ipynb #679b4970
 Observations = RealTargets | ClassTargets
 
 
-def _pass(now: Weights, z: Array, codes: Array, observations: Observations, rng: np.random.Generator) -> Weights:
-    "The criterion's gradient by the weights. The `observations` learn from the pass."
+def _pass(
+    now: Weights, z: Array, codes: Array, observations: Observations, rng: np.random.Generator, used: Array
+) -> Weights:
+    "The criterion's gradient by the weights, on the `used` rows. The `observations` learn from the pass."
     count, mixed = z.shape[1], slice(len(now.mixing))
     u = (scaled := z * np.exp(now.near[:count] / 2).astype(z.dtype)).copy()
     u[:, mixed] = scaled[:, mixed] @ now.mixing
@@ -107,7 +109,9 @@ def _pass(now: Weights, z: Array, codes: Array, observations: Observations, rng:
         by_trend = np.r_[found.slopes.trend, found.slopes.code_trend]
         return found, Weights(by_near, by_trend, by_mixing, found.slopes.amplitude, found.slopes.power, 0 * now.noises)
 
-    blocks = list(observations.blocks(partial(neighbourhoods, u, most=defaults.BLOCK_ROWS, rng=rng), now.noises))
+    blocks = list(
+        observations.blocks(lambda rows: neighbourhoods(u, rows[used[rows]], defaults.BLOCK_ROWS, rng), now.noises)
+    )
     results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(blocks))
     for (number, seen), (found, _) in zip(blocks, results, strict=True):
         by_noise[number] += observations.update(number, seen, found)
@@ -122,8 +126,8 @@ def _evidence(K: Covariance, z: Array, codes: Array, seen: Observed, single: boo
     except np.linalg.LinAlgError:
         return _evidence(K if single else K._replace(noise=K.noise + 2), z, codes, seen, False)
 
-# %% ../../nbs/selection/metric.ipynb #f064e813
-def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, verbose: bool) -> Weights:
+# %% ../../nbs/selection/metric.ipynb #c7a10e2d
+def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, used: Array, verbose: bool) -> Weights:
     "The weights at the end of the ascent, or their mean over it."
     x, momentum, squares = np.zeros((3, len(priors.precision)))
     rates = np.repeat(
@@ -131,7 +135,7 @@ def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, v
     )
     rng, path, n_steps = np.random.default_rng(0), [priors.weights(x)], defaults.STEPS
     for step in progress(range(1, defaults.STEPS + defaults.QUIET_STEPS + 1), "Learning the metric", verbose):
-        slopes = priors.slopes(x, _pass(path[-1], z, codes, observations, rng))
+        slopes = priors.slopes(x, _pass(path[-1], z, codes, observations, rng, used))
         momentum += (1 - defaults.MOMENTUM) * (slopes - momentum)
         squares += (1 - defaults.MEMORY) * (slopes**2 - squares)
         typical = np.sqrt(squares / (1 - defaults.MEMORY**step)) + np.minimum(priors.precision, 10)
@@ -148,7 +152,19 @@ def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, v
     near, trend, amplitude = (np.log(np.mean([np.exp(now[part]) for now in path[1:]], axis=0)) for part in (0, 1, 3))
     return path[-1]._replace(near=near, trend=trend, amplitude=amplitude)
 
-# %% ../../nbs/selection/metric.ipynb #4ccd3baf
+# %% ../../nbs/selection/metric.ipynb #cd46f77d
+def _optimism(priors: Priors, now: Weights, z: Array, codes: Array, observations: RealTargets) -> float:
+    second, every = copy.deepcopy(observations), np.ones(len(z), bool)
+    second.fixed, hidden = True, np.arange(len(z)) % defaults.HIDDEN_ONE_IN == 1
+
+    def error(weights: Weights) -> float:
+        _pass(weights, z, codes, second, np.random.default_rng(0), every)
+        errors = (second.held_out - second.targets)[hidden][:, second.chosen, second.outputs]
+        return float(second.counts[hidden] @ np.abs(errors).sum(axis=1)) + 1e-12
+
+    return max(error(ascend(priors, z, codes, second, ~hidden, False)) / error(now), 1.0)
+
+# %% ../../nbs/selection/metric.ipynb #be84a0e6
 @dataclass(frozen=True)
 class LearnedMetric:
     "A metric, and what was learned beside it."
@@ -156,10 +172,13 @@ class LearnedMetric:
     metric: Metric | None = None
     variance: float | None = None  # the covariance is this times the metric's
     powers: Powers | None = None
+    optimism: float = 1.0  # true errors over those of leave-one-out
 
 
 def _summary(features: Features, now: Weights, spreads: Array, columns: Array, deviations: Array) -> Array:
-    shares = np.sqrt(np.bincount(columns, np.exp(now.near) * spreads, len(deviations)))
+    shares = np.sqrt(
+        np.bincount(columns, (np.exp(now.amplitude + now.near) + np.exp(now.trend)) * spreads, len(deviations))
+    )
     scales, mixed = shares / np.where(deviations > 0, deviations, 1), features.coordinate[: len(now.mixing)]
     if not len(mixed):
         return scales
@@ -175,6 +194,7 @@ def learn_metric(
     dormant: Array,  # coordinates that get a feature even if they are constant
     observations: Observations,
     kind: str,  # "diagonal", "full", or "auto" for full unless there are very many columns
+    for_intervals: bool,  # whether to measure the optimism
     verbose: bool = False,
 ) -> LearnedMetric:
     "The metric under which the `observations` are most probable."
@@ -184,7 +204,7 @@ def learn_metric(
         fit_features(points, np.setdiff1d(range(len(owners)), coded), dormant, *settings),
         [s.start for s in signatures],
     )
-    z, n_values, count = features(points)[0], features.limits.shape[1], len(features.kind)
+    z, n_values, count = on_grid(features(points)[0]), features.limits.shape[1], len(features.kind)
     if not count + len(firsts):
         return LearnedMetric()
     mixes = n_values > 1 and (kind == "full" or kind == "auto" and n_values <= defaults.MOST_MIXED)
@@ -194,8 +214,15 @@ def learn_metric(
     )
     widths = features.width[:n_values] ** 2
     spread = np.pad(np.log(widths / widths.mean()) if n_values else widths, (0, len(kinds) - n_values))
-    priors = Priors(kinds, columns, spread, n_values * mixes, observations.n_noises, observations.start)
-    now = ascend(priors, z - z.mean(axis=0), points[:, firsts], observations, verbose)
+    priors = Priors(kinds, columns, on_grid(spread), n_values * mixes, observations.n_noises, observations.start)
+    z, codes, optimism = z - z.mean(axis=0), points[:, firsts], 1.0
+    now, powers = ascend(priors, z, codes, observations, np.ones(len(z), bool), verbose), observations.reconsider()
+    if (
+        for_intervals
+        and isinstance(observations, RealTargets)
+        and defaults.HIDDEN_ONE_IN < len(z) <= defaults.FLATTERED_ROWS
+    ):
+        optimism = _optimism(priors, now, z, codes, observations)
 
     spreads, w, v = np.r_[z.var(axis=0), [0.5] * len(firsts)], np.exp(now.near), np.exp(now.trend)
     variance = v @ spreads - np.exp(now.amplitude) * np.expm1(-((2 * w @ spreads) ** (now.power / 2)))
@@ -217,4 +244,4 @@ def learn_metric(
         coded,
         np.sqrt(w + v)[count:].repeat(widths),
     )
-    return LearnedMetric(Metric(features, *scales, form, summary), float(variance), observations.reconsider())
+    return LearnedMetric(Metric(features, *scales, form, summary), float(variance), powers, optimism)
