@@ -44,6 +44,7 @@ website:
           - selection/defaults.ipynb
           - selection/likelihood.ipynb
           - selection/observations.ipynb
+          - selection/ascent.ipynb
           - selection/metric.ipynb
           - selection/size.ipynb
           - selection/screening.ipynb

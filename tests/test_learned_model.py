@@ -91,3 +91,10 @@ def test_units_and_row_order_do_not_matter_when_the_likelihood_takes_blocks(Mode
     X, y = problem(Model(), 1000, noise=0.02)
     moved = Model().fit(((X + 77) * [1e-3, 3, 1e4])[::-1], y[::-1])
     assert_close(output(moved, (GRID + 77) * [1e-3, 3, 1e4]), output(Model().fit(X, y), GRID), 1e-3)
+
+
+def test_probabilities_stay_sharp_when_a_stream_goes_on_from_a_blend():
+    X, y = problem(EMLMClassifier(), 160, noise=0.1)
+    model = EMLMClassifier().fit(X[:150], y[:150])
+    before = model.predict_proba(GRID).max(axis=1).mean()
+    assert model.partial_fit(X[150:], y[150:]).predict_proba(GRID).max(axis=1).mean() == pytest.approx(before, abs=0.1)

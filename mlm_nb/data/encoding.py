@@ -43,7 +43,7 @@ def _category(column: int, cells: Array) -> Category:
     vectors = np.random.default_rng(column).normal(size=(len(levels), SIGNATURE_WIDTH))
     return Category(column, levels, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
-# %% ../../nbs/data/encoding.ipynb #fec057a9
+# %% ../../nbs/data/encoding.ipynb #c58357c1
 @dataclass(frozen=True)
 class Encoder:
     "Rows that may have gaps and level numbers, to d coordinates and the appended ones."
@@ -85,7 +85,7 @@ class Encoder:
             signatures += [] if vectors is None else [slice(start, len(owners))]
         return np.array(owners), signatures
 
-
+# %% ../../nbs/data/encoding.ipynb #3d1520db
 def fit_encoder(X: Array, categorical: list[int]) -> Encoder:
     "The encoder for the sampled rows `X`. Only columns with gaps have their `fill` yet."
     gaps = np.isnan(X.min(axis=0)) if X.dtype.kind == "f" else np.zeros(X.shape[1], bool)

@@ -55,7 +55,7 @@ def _attributes(fit: Fit, schema: Schema, has_metric: bool) -> dict[str, Any]:
         {"metric_": model.metric.summary if isinstance(model.metric, Metric) else model.metric} if has_metric else {}
     )
 
-# %% ../../nbs/models/estimator.ipynb #c8371fe3
+# %% ../../nbs/models/estimator.ipynb #e6f22557
 def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
     "`X` as numbers, or still lazy. The number and names of its columns are remembered, or compared with those."
     rows = row_chunked(X) if is_lazy(X) else None
@@ -75,7 +75,7 @@ def _learn_schema(estimator: Any, X: Any) -> None:
         found = each_chunk(X).total(look, merged) if needs_pass else {} if is_lazy(X) else merged(look(X), {})
         estimator._schema = Schema.of(found) if known is None else known.extended(found)
 
-
+# %% ../../nbs/models/estimator.ipynb #0bd17d8e
 def read(estimator: Any, X: Any, y: Any, sample_weight: Any) -> tuple[Recipe, Source]:
     "The checked rows and the recipe for them. The first call sets what `estimator` knows of its data."
     (X, y, sample_weight), classifies = map(unwrapped, (X, y, sample_weight)), get_tags(estimator).classifier_tags

@@ -57,7 +57,7 @@ def _encoding(recipe: Recipe, source: Source, drawn: Rows) -> tuple[Encoder, Sca
         scaler.offset[signature], scaler.factor[signature] = 0, 1
     return encoder, replace(scaler, knee=defaults.TREND_REACH) if scaler.knee and recipe.basis.learn_metric else scaler
 
-# %% ../../nbs/models/fit.ipynb #6ce041fc
+# %% ../../nbs/models/fit.ipynb #a1dc0d11
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
     weighted = recipe.loss.reweigh(recipe, training)
@@ -81,14 +81,9 @@ def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:
         ClassTargets(groups) if isinstance(training.columns, Classes) else RealTargets(sample, pool, encode, powers)
     )
     dormant = np.setdiff1d(range(recipe.n_features * training.streaming), recipe.categorical)
+    owners, signatures = training.encoder.owners(recipe.n_features)
     return learn_metric(
-        groups.points,
-        *training.encoder.owners(recipe.n_features),
-        dormant,
-        observations,
-        kind,
-        recipe.calibrate,
-        recipe.verbose,
+        groups.points, owners, signatures, dormant, observations, kind, recipe.calibrate, recipe.verbose
     )
 
 # %% ../../nbs/models/fit.ipynb #db050739

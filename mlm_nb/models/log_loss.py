@@ -27,7 +27,7 @@ from ..solvers.leave_one_out import walk_downhill
 from ..solvers.logistic import solve_logistic
 from ..solvers.problem import Penalty, Solution
 
-# %% ../../nbs/models/log_loss.ipynb #aaef1cc7
+# %% ../../nbs/models/log_loss.ipynb #1f93c337
 class _Logistic:
     "The log loss of a sample's rows, on the first `size` functions of a model's basis."
 
@@ -49,9 +49,8 @@ class _Logistic:
         map_blocks(fill, n_rows, 256)
         self.rows, place = sample.rows_of(probe)
         n_folds = -(-defaults.FOLDS * len(probe) // len(sample))
-        self.folds = (np.argsort(np.lexsort((sample.rows.y[self.rows], place))) if sample.are_levels else place) % max(
-            n_folds, 1
-        )
+        turn = np.argsort(np.lexsort((sample.rows.y[self.rows], place))) if sample.are_levels else place
+        self.folds = turn % max(n_folds, 1)
         self.weights = np.tile(sample.rows.weights / sample.rows.weights.sum(), (1 + n_folds, 1))
         self.weights[1 + self.folds, self.rows] = 0
 
@@ -61,11 +60,10 @@ class _Logistic:
         found, scores = solve_logistic(self.features, self.targets, self.weights, penalties, self.verbose)
         coef = self.penalty.expand(self.whiten(found[0, :, :-1].T, transposed=True))
         padded = np.pad(coef, ((0, len(self.model.basis) - len(coef)), (0, 0)))
-        return Solution(padded, found[0, :, -1] - self.shift @ coef, alpha, "irls"), scores[
-            1 + self.folds, :, self.rows
-        ]
+        held_out = scores[1 + self.folds, :, self.rows]
+        return Solution(padded, found[0, :, -1] - self.shift @ coef, alpha, "irls"), held_out
 
-# %% ../../nbs/models/log_loss.ipynb #abc05420
+# %% ../../nbs/models/log_loss.ipynb #d5730fbb
 def _prior_alpha(training: Training, n_classes: int) -> float | None:
     sample, variance = training.sample, training.learned.variance
     unit = one_observation(sample.groups(evenly(len(sample), defaults.POOL_ROWS), lambda y: np.zeros((len(y), 1))))
@@ -103,14 +101,14 @@ class LogLoss(Loss):
         probe = evenly(len(sample), PROBE_ROWS)[: None if recipe.calibrate or alpha is None else 0]
         logistic = _Logistic(model, sample, len(model.basis), probe, recipe.verbose)
         (solution, held_out), rows = _validated(logistic) if alpha is None else logistic.solve(alpha), logistic.rows
-        found = held_out, np.arange(len(rows)), sample.rows.y[rows], training.trust[rows]
-        return as_fit(model, solution, training, layout), Validation(
-            *found, sample, probe
-        ) if recipe.calibrate else None
+        validation = Validation(
+            held_out, np.arange(len(rows)), sample.rows.y[rows], training.trust[rows], sample, probe
+        )
+        return as_fit(model, solution, training, layout), validation if recipe.calibrate else None
 
-# %% ../../nbs/models/log_loss.ipynb #dd5c940e
-def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array) -> Array:
-    "The factors of two sets of held-out scores (n, k), for rows that count as so many observations."
+# %% ../../nbs/models/log_loss.ipynb #39618dad
+def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array) -> tuple[Array, float]:
+    "The factors of two sets of held-out scores (n, k), and gamma. Rows count as so many observations."
     targets = targets + (targets.mean(axis=0) - targets) / (counts.sum() + 1)  # one row of doubt
 
     def loss(shares: Array, scores: Array, precision: float) -> tuple[float, Array]:
@@ -125,9 +123,12 @@ def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array)
         ).x
 
     sharpness = max(best(squared[:, :, None], 100, 0)[0], 1)
-    return best(np.stack([sharpness * squared, logistic], axis=2), 3, defaults.BLEND_PRECISION) * [sharpness, 1]
+    return best(np.stack([sharpness * squared, logistic], axis=2), 3, defaults.BLEND_PRECISION) * [
+        sharpness,
+        1,
+    ], sharpness
 
-# %% ../../nbs/models/log_loss.ipynb #1a69344e
+# %% ../../nbs/models/log_loss.ipynb #6486dc1d
 class BlendedLoss(SquaredLoss):
     "Squared and log loss, in the shares that validate best."
 
@@ -139,23 +140,16 @@ class BlendedLoss(SquaredLoss):
             return super().solve(recipe, training, layout, readout)
         fit, held = super().solve(replace(recipe, calibrate=True), training, layout, readout)
         assert held is not None
-        solution, scores = _Logistic(
-            fit.model, held.sample, min(size, len(layout.basis)), held.probe, recipe.verbose
-        ).solve(alpha)
-        squared, counts = (
-            held.fitted[held.place],
-            held.trust[:, 0] / np.median(np.bincount(held.place, held.trust[:, 0])),
-        )
-        if held.sample.are_levels:
-            counts = held.trust[:, 0] / np.median(held.trust)
-        a, b = blend_shares(squared, scores, readout.encode(held.y), counts)
-        model = replace(
-            fit.model,
-            coef=a * fit.model.coef + b * solution.coef,
-            intercept=a * fit.model.intercept + b * solution.intercept,
-        )
+        logistic = _Logistic(fit.model, held.sample, min(size, len(layout.basis)), held.probe, recipe.verbose)
+        (solution, scores), squared, weights = logistic.solve(alpha), held.fitted[held.place], held.trust[:, 0]
+        counts = weights / np.median(weights if held.sample.are_levels else np.bincount(held.place, weights))
+        shares, sharpness = blend_shares(squared, scores, readout.encode(held.y), counts)
+        a, b = shares / min(sharpness, 30)
+        coef, intercept = a * fit.model.coef + b * solution.coef, a * fit.model.intercept + b * solution.intercept
         blended = held._replace(fitted=a * squared + b * scores, place=np.arange(len(scores)))
-        return replace(fit, model=model), blended if recipe.calibrate else None
+        return replace(
+            fit, model=replace(fit.model, coef=coef, intercept=intercept)
+        ), blended if recipe.calibrate else None
 
 
 def classification_loss(loss: str, solver: str) -> Loss:

@@ -15,7 +15,7 @@ from sklearn.base import is_regressor
 from ..data.checks import check_rows, unmasked
 from ..data.tables import Schema, as_given
 
-# %% ../../nbs/models/plots.ipynb #18c6b3b4
+# %% ../../nbs/models/plots.ipynb #de71351a
 def axes_or_new(ax: Any) -> Any:
     "`ax`, or the axes of a new figure."
     import matplotlib.pyplot as plt
@@ -66,7 +66,7 @@ def plot_fit(model: Any, X: Any, y: Any, ax: Any = None, coverage: float = 0.9) 
     ax.legend(fontsize="small")
     return ax
 
-
+# %% ../../nbs/models/plots.ipynb #5a28b673
 def plot_weights(model: Any, X: Any, y: Any, ax: Any = None) -> Any:
     "A robust model's weight for each training row, against its residual (with many outputs, its largest)."
     predicted = model.predict(X)

@@ -38,7 +38,7 @@ def on_grid(values: Array) -> Array:
 def _counts(groups: Groups) -> Array:
     return np.exp(on_grid(np.log(groups.weights / one_observation(groups))))
 
-# %% ../../nbs/selection/observations.ipynb #72118c56
+# %% ../../nbs/selection/observations.ipynb #732c49b1
 class RealTargets:
     "Standardised columns, under the best of some powers."
 
@@ -74,9 +74,8 @@ class RealTargets:
     def update(self, band: int, seen: Observed, found: Evidence) -> float:
         "Keep the held-out predictions. Returns the criterion's slope by the band's log noise."
         rows, outputs = seen.rows, self.bands[band]
-        self.held_out[np.ix_(rows, np.arange(len(self.options)), outputs)] = found.held_out[:, seen.counted :].reshape(
-            len(rows), -1, len(outputs)
-        )
+        predicted = found.held_out[:, seen.counted :].reshape(len(rows), -1, len(outputs))
+        self.held_out[np.ix_(rows, np.arange(len(self.options)), outputs)] = predicted
         scatter = sum(self.pooled[self.chosen[j]].scatter[rows, j] for j in outputs) / self.groups.weights[rows]
         within = (
             len(outputs) * (1 / self.groups.share[rows] - 1) - on_grid(np.sqrt(scatter)) ** 2 / np.exp(seen.noise)
