@@ -66,10 +66,11 @@ def _level(value: Any) -> str:
     whole = kind == "number" and isinstance(value, float | np.floating) and number.is_integer()
     return "" if kind == "empty" else str(int(number) if whole else value)
 
-# %% ../../nbs/data/tables.ipynb #cb872b14
-def _columns(X: Any) -> Iterator[tuple[Any, Array, bool]]:
+# %% ../../nbs/data/tables.ipynb #bcb2566c
+def _columns(X: Any, called: str = "X") -> Iterator[tuple[Any, Array, bool]]:
     "The name of each column, its cells, and whether its dtype is categorical."
     if not hasattr(X, "columns"):
+        X = check_inputs(X, called) if _is_plain(X) else X
         X = X.toarray() if hasattr(X, "toarray") else X
         yield from ((name, cells, False) for name, cells in enumerate(X.T))
         return
@@ -104,7 +105,7 @@ def _as_table(X: Any) -> Any:
     X = unmasked(X)
     return X if hasattr(X, "columns") or hasattr(X, "toarray") else np.asarray(X)
 
-# %% ../../nbs/data/tables.ipynb #e1be4205
+# %% ../../nbs/data/tables.ipynb #c492d47e
 Survey = dict[int, Counter[tuple[str, str]]]  # for each column that is not plain numbers: cells by kind and level
 MOST_LEVELS, STRAY_SHARE = 2**16, 0.1
 
@@ -114,7 +115,7 @@ def survey(X: Any, codes: Any) -> Survey:
     X, found = _as_table(X), {}
     if isinstance(codes, str) and _is_plain(X) and not hasattr(X, "columns"):
         return {}
-    columns = list(_columns(X if hasattr(X, "columns") or not _is_plain(X) else check_inputs(X)))
+    columns = list(_columns(X))
     coded = _positions([] if isinstance(codes, str) else list(codes), [name for name, _, _ in columns])
     for index, (name, cells, categorical) in enumerate(columns):
         if not (categorical := categorical or index in coded) and cells.dtype.kind in "Mm":
@@ -157,7 +158,7 @@ def _kind(cells: Counter[tuple[str, str]]) -> str:
         return "number"
     return "category" if cells else "empty"
 
-# %% ../../nbs/data/tables.ipynb #e2a9f39d
+# %% ../../nbs/data/tables.ipynb #2a3006c1
 @dataclass(frozen=True)
 class Schema:
     "How each column that is not plain numbers is read."
@@ -189,7 +190,7 @@ class Schema:
         "`X` as a matrix of numbers, with NaN for missing cells. A plain array is not copied."
         if _is_plain(X := _as_table(X)) and set(self.kinds.values()) <= {"number", "empty"}:
             return check_inputs(X, name)
-        columns = list(_columns(X if hasattr(X, "columns") or not _is_plain(X) else check_inputs(X, name)))
+        columns = list(_columns(X, name))
         numbers = np.column_stack(
             [self._column(index, label, cells) for index, (label, cells, _) in enumerate(columns)]
         )

@@ -38,7 +38,7 @@ def on_grid(values: Array) -> Array:
 def _counts(groups: Groups) -> Array:
     return np.exp(on_grid(np.log(groups.weights / one_observation(groups))))
 
-# %% ../../nbs/selection/observations.ipynb #732c49b1
+# %% ../../nbs/selection/observations.ipynb #dffe6519
 class RealTargets:
     "Standardised columns, under the best of some powers."
 
@@ -56,9 +56,9 @@ class RealTargets:
         self.targets = on_grid(np.stack([groups.targets for groups in self.pooled], axis=1))  # (g, powers, q)
         skews = [np.abs(np.average(one(self.y) ** 3, 0, self.weights)) for one in self.candidates]
         self.chosen, self.held_out = np.argmin(np.round(skews, 6), axis=0), self.targets.copy()
-        few, self.bands = self.groups[evenly(len(pool), 300)], [self.outputs]
+        few, self.bands = self.groups[evenly(len(pool), defaults.BAND_ROWS)], [self.outputs]
         if len(self.outputs) > 1:
-            steps = np.log10(penalty_per_output(few).clip(1e-3 * few.weights.mean())) // 1.5
+            steps = np.log10(penalty_per_output(few).clip(1e-3 * few.weights.mean())) // defaults.BAND_DECADES
             self.bands = [np.flatnonzero(steps == step) for step in np.unique(steps)]
         self.n_noises = len(self.bands)
 
@@ -111,7 +111,7 @@ def site(mean: Array, variance: Array, sign: int) -> Array:
     precision = np.maximum(h / np.maximum(1 - h * variance, 1e-3), 1e-5)
     return np.array([precision, g * (1 + precision * variance) + precision * mean])
 
-# %% ../../nbs/selection/observations.ipynb #8a0f467b
+# %% ../../nbs/selection/observations.ipynb #c86c973b
 class ClassTargets:
     "One-hot columns, each against the rest."
 
@@ -138,10 +138,8 @@ class ClassTargets:
         for function, chosen in enumerate(self.rows):
             for rows in split(chosen):
                 precision, weighted = self.sites[:, rows, function]
-                yield (
-                    function,
-                    Observed(rows, (weighted / precision)[:, None], 1, -np.log(precision * self.counts[rows]), 9.0),
-                )
+                targets, noise = (weighted / precision)[:, None], -np.log(precision * self.counts[rows])
+                yield function, Observed(rows, targets, 1, noise, defaults.BASE_RATE_VARIANCE)
 
     def update(self, function: int, seen: Observed, found: Evidence) -> float:
         "Move the sites towards those that the held-out predictions call for."
