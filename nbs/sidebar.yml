@@ -41,7 +41,7 @@ website:
           - models/file_format.ipynb
       - section: Automatic choices
         contents:
-          - selection/defaults.ipynb
+          - defaults.ipynb
           - selection/likelihood.ipynb
           - selection/observations.ipynb
           - selection/ascent.ipynb

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VARIANTS', 'GP', 'SMOOTH', 'KINDS', 'CLASSES', 'evaluate', 'relative_losses', 'summarise', 'run']
 
-# %% ../../nbs/benchmarks/ablation.ipynb #d3f29eb0
+# %% ../../nbs/benchmarks/ablation.ipynb #60f4a437
 import warnings
 from collections.abc import Callable
 from itertools import chain
@@ -19,12 +19,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import mlm_nb
+from .. import defaults
 from .accuracy import draw
 from .tables import SMALL, split_table, table_loss
 from .timing import choose, geometric_mean, print_tables, verdicts
 from ..experiments.runner import Task, read_results, run_tasks
 from ..experiments.table_sets import CLASS_TABLES, REGRESSION_TABLES
-from ..selection import defaults
 
 # %% ../../nbs/benchmarks/ablation.ipynb #6369616d
 VARIANTS: dict[str, dict[str, Any]] = {

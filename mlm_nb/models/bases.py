@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['References', 'GivenPoints', 'HiddenUnits']
 
-# %% ../../nbs/models/bases.ipynb #afa5a09c
+# %% ../../nbs/models/bases.ipynb #402bb356
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from .. import defaults
 from ..data.groups import distinct_rows
 from ..data.rows import Source
 from ..data.sample import Sample
@@ -94,7 +95,7 @@ class GivenPoints(BasisChoice):
         basis = training.distances_to(stretch(scaler(encoded[kept]), training.learned.metric))
         return Layout(basis, scaler, np.zeros(0, int), None, self.points[kept])
 
-# %% ../../nbs/models/bases.ipynb #b593fd47
+# %% ../../nbs/models/bases.ipynb #e8175106
 @dataclass
 class HiddenUnits(BasisChoice):
     "Random sigmoids."
@@ -107,8 +108,12 @@ class HiddenUnits(BasisChoice):
         self.tunes, self.rows_to_fix = self.weight_scale == "auto", 500 if self.count == "auto" else 20
 
     def size(self, sample: Sample | None, source: Source, streaming: bool) -> int:
-        most = 1000 if streaming or len(source) > 10**5 else 2000
-        return 0 if sample is None else int(np.clip(2 * len(sample), 100, most) if self.count == "auto" else self.count)
+        most = defaults.MOST_UNITS // (1 + streaming)
+        return (
+            0
+            if sample is None
+            else int(np.clip(2 * len(sample), defaults.FEWEST_UNITS, most) if self.count == "auto" else self.count)
+        )
 
     def choose(self, training: Training) -> Layout:
         sample, seed, used = training.sample, _seed(self.random_state), training.scaler.factor != 0

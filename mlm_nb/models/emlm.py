@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['from_paper', 'EMLMRegressor', 'EMLMClassifier', 'RobustEMLMRegressor']
 
-# %% ../../nbs/models/emlm.ipynb #f7f62722
+# %% ../../nbs/models/emlm.ipynb #1c8c64d1
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from .. import defaults
 from ..data.rows import dense
 from . import methods, parameters
 from .bases import GivenPoints, References
@@ -22,7 +23,7 @@ from .robust import RobustLoss
 from .solving import SquaredLoss
 from ..selection.size import count_references
 
-# %% ../../nbs/models/emlm.ipynb #c1a06a81
+# %% ../../nbs/models/emlm.ipynb #007730a0
 def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
     """The published EMLM with `size` random references: min-max inputs, ridge 1e-6, no intercept, no metric.
 
@@ -33,7 +34,7 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
 
 def _automatic(training: Training, smooth: bool) -> tuple[int, float | None]:
     if training.streaming or not smooth:
-        return min(len(training.sample), 1024 if training.streaming else 2048), None
+        return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
     return count_references(training.stretched, training.columns.encode, training.source.place, training.distances_to)
 
 

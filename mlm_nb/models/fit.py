@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['fit_recipe', 'sample_and_encode', 'learn_weights_and_metric', 'calibrate']
 
-# %% ../../nbs/models/fit.ipynb #918bcfe2
+# %% ../../nbs/models/fit.ipynb #fd8e125b
 from dataclasses import replace
 
 import numpy as np
 
+from .. import defaults
 from ..data.encoding import Encoder, fit_encoder
 from ..data.rows import Rows, Source, evenly
 from ..data.sample import draw_rows, fit_scaler, sample_of
@@ -19,7 +20,6 @@ from .fitted import Fit
 from .readouts import Classes, Columns
 from .recipe import Recipe, Training, Validation
 from .solving import plan_strategies
-from ..selection import defaults
 from ..selection.metric import LearnedMetric, learn_metric
 from ..selection.observations import ClassTargets, RealTargets
 

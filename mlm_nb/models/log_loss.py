@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['LogLoss', 'blend_shares', 'BlendedLoss', 'classification_loss']
 
-# %% ../../nbs/models/log_loss.ipynb #fcbf3a6f
+# %% ../../nbs/models/log_loss.ipynb #1b363616
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from .. import defaults
 from ..data.rows import Source, evenly
 from ..data.sample import Sample
 from ..linalg.cholesky import Cholesky
@@ -21,7 +22,6 @@ from .fitted import Model
 from .readouts import Readout
 from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
 from .solving import PROBE_ROWS, SquaredLoss, as_fit, unsolved
-from ..selection import defaults
 from ..selection.observations import one_observation
 from ..solvers.leave_one_out import walk_downhill
 from ..solvers.logistic import solve_logistic

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['from_paper', 'MLMRegressor', 'RobustMLMRegressor', 'MLMClassifier']
 
-# %% ../../nbs/models/mlm.ipynb #72de0676
+# %% ../../nbs/models/mlm.ipynb #573cd3e8
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
+from .. import defaults
 from . import methods, parameters
 from .bases import References
 from .estimator import Parts, _Estimator
@@ -21,7 +22,7 @@ from .robust import RobustLoss
 from .solving import SquaredLoss
 from .tasks import OutputDistances
 
-# %% ../../nbs/models/mlm.ipynb #ecf64012
+# %% ../../nbs/models/mlm.ipynb #809d78a2
 def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
     """The published MLM with `size` random references: ordinary least squares, no intercept.
 
@@ -33,7 +34,7 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
 
 
 def _automatic(training: Training, smooth: bool) -> tuple[int, None]:
-    return min(len(training.sample), 1024 if training.streaming or len(training.sample) > 4096 else 2048), None
+    return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
 
 
 def _basis(estimator: Any) -> References:

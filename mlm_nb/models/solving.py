@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['PROBE_ROWS', 'plan_strategies', 'unsolved', 'has_many_penalties', 'as_fit', 'solve_squares', 'SquaredLoss']
 
-# %% ../../nbs/models/solving.ipynb #80e76730
+# %% ../../nbs/models/solving.ipynb #d576654c
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import defaults
 from ..data.rows import Rows, evenly
 from ..data.sample import Sample
 from ..linalg.memory import require_memory
@@ -17,7 +18,6 @@ from ..linalg.threads import Array
 from .fitted import Fit, Model
 from .readouts import Readout
 from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
-from ..selection import defaults
 from ..selection.size import run_pilot
 from ..solvers.least_squares import Shape, Strategy, solve_least_squares
 from ..solvers.problem import Solution

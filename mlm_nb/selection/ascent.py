@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['Observations', 'Kernel', 'Priors', 'one_pass', 'ascend']
 
-# %% ../../nbs/selection/ascent.ipynb #231f76c9
+# %% ../../nbs/selection/ascent.ipynb #8c255bf4
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from .. import defaults
 from ..kernels.features import RAMP
 from ..linalg.threads import Array, parallel_map, progress
-from . import defaults
 from .likelihood import Covariance, Evidence, Observed, evidence, neighbourhoods
 from .observations import ClassTargets, RealTargets
 
@@ -100,7 +100,7 @@ def _evidence(K: Covariance, z: Array, codes: Array, seen: Observed, single: boo
     except np.linalg.LinAlgError:
         return _evidence(K if single else K._replace(noise=K.noise + 2), z, codes, seen, False)
 
-# %% ../../nbs/selection/ascent.ipynb #f258ff42
+# %% ../../nbs/selection/ascent.ipynb #7f659a71
 def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, used: Array, verbose: bool) -> Kernel:
     "The kernel at the end of the ascent, or its mean over it."
     x, momentum, squares = np.zeros((3, len(priors.precision)))
@@ -122,4 +122,4 @@ def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, u
     if not observations.averaged:
         return path[-1]
     near, trend, amplitude = (np.log(np.mean([np.exp(now[part]) for now in path[1:]], axis=0)) for part in (0, 1, 3))
-    return path[-1]._replace(near=near, trend=trend, amplitude=amplitude)
+    return path[-1]._replace(near=near, trend=trend, amplitude=amplitude, power=defaults.ROUGHENING * path[-1].power)

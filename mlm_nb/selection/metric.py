@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['LearnedMetric', 'learn_metric']
 
-# %% ../../nbs/selection/metric.ipynb #4e43670b
+# %% ../../nbs/selection/metric.ipynb #d4fce289
 import copy
 from dataclasses import dataclass
 
 import numpy as np
 
+from .. import defaults
 from ..data.powers import Powers
 from ..kernels.features import INDICATOR, Features, fit_features
 from ..kernels.shaped import Form, Metric
 from ..linalg.threads import Array
-from . import defaults
 from .ascent import Kernel, Observations, Priors, ascend, one_pass
 from .observations import RealTargets, on_grid
 

@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['Split', 'one_observation', 'on_grid', 'RealTargets', 'site', 'ClassTargets']
 
-# %% ../../nbs/selection/observations.ipynb #3a6efebc
+# %% ../../nbs/selection/observations.ipynb #e75f7d5e
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import log_ndtr, logit
 
+from .. import defaults
 from ..data.groups import Groups
 from ..data.powers import Powers, fit_powers
 from ..data.rows import evenly
 from ..data.sample import Sample
 from ..linalg.threads import Array
-from . import defaults
 from .likelihood import Evidence, Observed
 from ..solvers.spline import penalty_per_output
 

@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['Pilot', 'run_pilot', 'count_references', 'best_weight_scale']
 
-# %% ../../nbs/selection/size.ipynb #b222a3d0
+# %% ../../nbs/selection/size.ipynb #be48094b
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import defaults
 from ..data.rows import Rows, evenly
 from ..data.sample import Sample
 from ..kernels.distances import Distances
 from ..kernels.sigmoids import Sigmoids
 from ..linalg.threads import Array
-from . import defaults
 from ..solvers.direct import solve_direct
 from ..solvers.leave_one_out import walk_downhill
 from ..solvers.problem import Penalty, Problem
