@@ -3,7 +3,7 @@
 from mlm_nb.models.elm import ELMClassifier, ELMRegressor, RobustELMRegressor
 from mlm_nb.models.emlm import EMLMClassifier, EMLMRegressor, RobustEMLMRegressor
 from mlm_nb.models.mlm import MLMClassifier, MLMRegressor, RobustMLMRegressor
-from mlm_nb.models.plots import plot_fit, plot_importances, plot_weights
+from mlm_nb.models.plots import plot_calibration, plot_fit, plot_importances, plot_weights
 from mlm_nb.models.saving import load, save
 from mlm_nb.models.sizes import size_path
 from mlm_nb.solvers.multilateration import multilaterate
@@ -21,6 +21,7 @@ __all__ = [
     "RobustMLMRegressor",
     "load",
     "multilaterate",
+    "plot_calibration",
     "plot_fit",
     "plot_importances",
     "plot_weights",

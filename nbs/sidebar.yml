@@ -8,6 +8,7 @@ website:
           - guides/tables.ipynb
           - guides/choosing.ipynb
           - guides/bad_targets.ipynb
+          - guides/groups.ipynb
           - guides/large_data.ipynb
           - guides/migrating.ipynb
           - guides/api.ipynb
@@ -18,6 +19,7 @@ website:
           - models/elm.ipynb
           - models/multilabel.ipynb
           - models/uncertainty.ipynb
+          - models/probabilities.ipynb
           - models/streams.ipynb
           - models/sizes.ipynb
           - models/plots.ipynb
@@ -29,6 +31,8 @@ website:
           - models/bases.ipynb
           - models/tasks.ipynb
           - models/solving.ipynb
+          - models/validation.ipynb
+          - models/landmarks.ipynb
           - models/log_loss.ipynb
           - models/robust.ipynb
           - models/fitted.ipynb
@@ -47,6 +51,7 @@ website:
           - selection/ascent.ipynb
           - selection/metric.ipynb
           - selection/size.ipynb
+          - selection/noise.ipynb
           - selection/screening.ipynb
       - section: Solvers
         contents:
@@ -68,6 +73,7 @@ website:
           - kernels/distances.ipynb
           - kernels/features.ipynb
           - kernels/shaped.ipynb
+          - kernels/sites.ipynb
           - kernels/references.ipynb
           - kernels/sigmoids.ipynb
       - section: Data
@@ -98,6 +104,7 @@ website:
           - benchmarks/tables.ipynb
           - benchmarks/ablation.ipynb
           - benchmarks/accuracy.ipynb
+          - benchmarks/intervals.ipynb
           - benchmarks/uncertainty.ipynb
           - benchmarks/speed.ipynb
           - benchmarks/wide.ipynb

@@ -82,7 +82,9 @@ def test_bad_usage_is_refused(command, capsys):
     assert "usage: mlm-nb" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["tables", "ablation", "accuracy", "speed", "wide", "scale", "uncertainty"])
+@pytest.mark.parametrize(
+    "name", ["tables", "ablation", "accuracy", "speed", "wide", "scale", "intervals", "uncertainty"]
+)
 def test_bench_passes_its_options_on(name, monkeypatch):
     received, real = {}, import_module(f"mlm_nb.benchmarks.{name}")
     monkeypatch.setitem(sys.modules, real.__name__, SimpleNamespace(run=received.update))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy.special import logit
 from sklearn.metrics import label_ranking_loss
 
 from mlm_nb import MLMClassifier, load, save
@@ -37,14 +36,11 @@ def test_scores_are_averages_of_label_vectors_less_one_threshold(model):
     assert scores.min() < 0 < scores.max() <= scores.min() + 1 + 1e-9
 
 
-def test_probabilities_are_a_sigmoid_of_the_scores(model):
-    scores, log_odds = model.decision_function(GRID), logit(model.predict_proba(GRID))
+def test_probabilities_rise_with_the_scores_and_agree_with_the_labels(model):
+    scores, probabilities = model.decision_function(GRID), model.predict_proba(GRID)
     np.testing.assert_array_equal(model.predict(GRID), scores > 0)
-    unsaturated = np.abs(log_odds) < 15
-    scores, log_odds = scores[unsaturated], log_odds[unsaturated]
-    slope = np.sum(log_odds * scores) / np.sum(scores**2)
-    assert slope > 0
-    np.testing.assert_allclose(log_odds, slope * scores, atol=1e-4)
+    np.testing.assert_array_equal(probabilities > 0.5, scores > 0)
+    assert np.all(np.diff(probabilities.ravel()[np.argsort(scores.ravel())]) >= 0)
 
 
 def test_an_estimated_distance_of_zero_gives_that_rows_labels():

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Chunks', 'unwrapped', 'is_lazy', 'row_chunked', 'each_chunk', 'read_chunks', 'apply_in_blocks']
 
-# %% ../../nbs/data/chunks.ipynb #d2a7fc89
+# %% ../../nbs/data/chunks.ipynb #f8b99499
 import operator
 import re
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from .checks import check_inputs, unmasked
-from .rows import Rows, dense
+from .rows import Rows, dense, joined
 from ..linalg.threads import Array, T, map_blocks
 
-# %% ../../nbs/data/chunks.ipynb #27310180
+# %% ../../nbs/data/chunks.ipynb #c4b25650
 @dataclass(frozen=True)
 class Chunks:
     "Rows in the chunks of Dask collections."
@@ -49,11 +49,12 @@ class Chunks:
         before, starts = np.cumsum([0, *counts]), np.cumsum([0, *self.lengths])
         local = [ranks[(low <= ranks) & (ranks < high)] - low for low, high in zip(before, before[1:], strict=False)]
         rows, positions = zip(*self.map(Rows.take, local).total(lambda taken: [taken]), strict=True)
-        joined = Rows(*(np.concatenate(arrays) for arrays in zip(*((r.X, r.y, r.weights) for r in rows), strict=True)))
-        return joined, np.concatenate([own + start for own, start in zip(positions, starts, strict=False)])
+        return joined(rows), np.concatenate([own + start for own, start in zip(positions, starts, strict=False)])
 
-# %% ../../nbs/data/chunks.ipynb #f30cfa8d
-_ONE_FRAME = "Select X, y and sample_weight from one Dask frame, after any shuffle, merge or persist, and pass those."
+# %% ../../nbs/data/chunks.ipynb #cb50b724
+_ONE_FRAME = (
+    "Select X, y, sample_weight and groups from one Dask frame, after any shuffle, merge or persist, and pass those."
+)
 
 
 def _frame_shuffles(array: Any) -> set[str]:
@@ -71,7 +72,7 @@ def _pair_arrays(given: list[Any]) -> tuple[list[Any], list[int]]:
         raise ValueError(f"X and y come from separate shuffles, so their rows may not match. {_ONE_FRAME}")
     arrays = [array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array for array in arrays]
     if any(array.shape[:1] != arrays[0].shape[:1] for array in arrays):
-        raise ValueError(f"X, y and sample_weight need the same number of rows: {[a.shape for a in arrays]}.")
+        raise ValueError(f"X, y, sample_weight and groups need the same number of rows: {[a.shape for a in arrays]}.")
     lengths = arrays[0].chunks[0]
     return [a.rechunk((lengths, *a.shape[1:])).to_delayed(optimize_graph=False).ravel() for a in arrays], lengths
 
@@ -93,7 +94,7 @@ def _pair_frames(frames: list[Any]) -> tuple[list[Any], list[int]]:
     chunks = [frame.to_delayed(optimize_graph=False) for frame in frames]
     return [list(map(delayed(matched), *chunks)), *chunks[1:]], X.map_partitions(len).compute().tolist()
 
-# %% ../../nbs/data/chunks.ipynb #4ed4dce3
+# %% ../../nbs/data/chunks.ipynb #c17fc060
 def unwrapped(X: Any) -> Any:
     "The NumPy or Dask array inside an xarray object; anything else as it is."
     return X.data if hasattr(X, "coords") and hasattr(X, "dims") else X
@@ -116,16 +117,18 @@ def each_chunk(X: Any) -> Chunks:
     return Chunks(list(np.ravel(row_chunked(X).to_delayed()) if not hasattr(X, "columns") else X.to_delayed()), [])
 
 
-def read_chunks(X: Any, y: Any, sample_weight: Any, check: Callable[..., Rows]) -> Chunks:
-    "The paired chunks of a lazy `X`, its targets and its weights. `check` validates each where it is."
+def read_chunks(X: Any, y: Any, sample_weight: Any, check: Callable[..., Rows], groups: Any = None) -> Chunks:
+    "The paired chunks of a lazy `X`, its targets, weights and groups. `check` validates each where it is."
     from dask import delayed
 
-    given, per_row = [row_chunked(X), unmasked(y, "y")], np.ndim(sample_weight) > 0
-    given += [unmasked(sample_weight, "sample_weight")] * per_row
+    optional = {"sample_weight": sample_weight} | ({} if groups is None else {"groups": groups})
+    per_row = {name: unmasked(given, name) for name, given in optional.items() if np.ndim(given)}
+    given = [row_chunked(X), unmasked(y, "y"), *per_row.values()]
     chunks, lengths = (_pair_frames if hasattr(X, "columns") else _pair_arrays)(given)
     if not sum(lengths):
         raise ValueError("X has no rows.")
-    checker = delayed(check if per_row else partial(check, sample_weight=sample_weight), traverse=False)
+    names, constants = list(per_row), {name: given for name, given in optional.items() if name not in per_row}
+    checker = delayed(lambda X, y, *more: check(X, y, **constants, **dict(zip(names, more, strict=True))))
     parts = [checker(*chunk) for *chunk, length in zip(*chunks, lengths, strict=True) if length]
     return Chunks(parts, [length for length in lengths if length])
 

@@ -37,7 +37,7 @@ def distinct_rows(points: Array) -> tuple[Array, Array]:
     group[order] = np.argsort(outwards)[np.cumsum(starts) - 1]
     return first[outwards], group
 
-# %% ../../nbs/data/groups.ipynb #c78d2f06
+# %% ../../nbs/data/groups.ipynb #eacb5d88
 @dataclass(frozen=True)
 class Groups:
     "Distinct points, each standing for the rows that lie on it."
@@ -48,13 +48,14 @@ class Groups:
     share: Array  # (g,), the part of a group that validation leaves out
     scatter: Array  # (g, k), the weighted squared deviations of its rows, where `share` is below 1
     reference: Array  # (g,), the basis function centred on this point, or -1
+    subject: Array  # (g,), a number shared by the groups that validation leaves out together, or -1
 
     @classmethod
     def plain(cls, points: Array, targets: Array, weights: Array | None = None) -> "Groups":
         "Groups that are left out whole."
         count = len(points)
         weights = np.full(count, 1 / count) if weights is None else weights
-        return cls(points, targets, weights, np.ones(count), np.zeros(targets.shape), np.full(count, -1))
+        return cls(points, targets, weights, np.ones(count), np.zeros(targets.shape), *np.full((2, count), -1))
 
     def __len__(self) -> int:
         return len(self.points)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_ROWS', 'SAMPLE_CELLS', 'Sample', 'sample_of', 'draw_rows', 'fit_scaler']
 
-# %% ../../nbs/data/sample.ipynb #4a32a26f
+# %% ../../nbs/data/sample.ipynb #20b31301
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,23 +14,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .groups import Groups, distinct_rows
-from .rows import Rows, Source
+from .rows import Rows, Source, evenly
 from .scaling import Scaler, column_range, tame_limits
 from ..linalg.threads import BLOCK_CELLS, CACHE_CELLS, Array, map_blocks, row_blocks
 
-# %% ../../nbs/data/sample.ipynb #4a155271
-def _are_levels(points: Array, y: Array, first: Array, member: Array) -> bool:
-    "Are the distinct `points` levels that were measured again and again, rather than rows that were copied?"
-    count = len(points)
-    if len(y) < 4 * count:
+# %% ../../nbs/data/sample.ipynb #33f5b6b8
+def _are_copies(points: Array, y: Array, first: Array, member: Array) -> bool:
+    "Are the rows that repeat one of the distinct `points` copies?"
+    count, differs = len(points), (y != y[first][member]).reshape(len(y), -1).any(axis=1)
+    if 4 * len(np.unique(member[differs])) > np.count_nonzero(np.bincount(member) > 1):
         return False
-    differs = (y != y[first][member]).reshape(len(y), -1).any(axis=1)
+    if len(y) < 4 * count:
+        return True
     values = np.array([len(np.unique(column)) for column in points.T])
     fills_grid = values.max() <= 24 and np.log(values).sum() <= np.log(4 * count)
-    few = count <= 64 and (2 * values.max() <= count or len(y) >= 16 * count)
-    return bool(len(np.unique(member[differs])) > count / 2 or fills_grid or few)
+    return not (fills_grid or count <= 64 and (2 * values.max() <= count or len(y) >= 16 * count))
 
-# %% ../../nbs/data/sample.ipynb #f0d96f4e
+# %% ../../nbs/data/sample.ipynb #c82ba3e8
 @dataclass(frozen=True)
 class Sample:
     "n rows of a source, in g groups of equal inputs."
@@ -42,7 +42,8 @@ class Sample:
     points: Array  # (g, d)
     reference: Array  # (g,), the basis function centred on each group, or -1
     n_rows: int  # of positive weight in the source
-    are_levels: bool
+    are_copies: bool  # rows at one point count as one observation
+    subject: Array | None = None  # (n,), numbered from 0, if the user gave `groups`
 
     def __len__(self) -> int:
         return len(self.first)
@@ -70,7 +71,28 @@ class Sample:
         "The groups `which`, with `encode` applied to the targets before they are averaged."
         return _pooled(self, which, encode)
 
-# %% ../../nbs/data/sample.ipynb #93c811e9
+    def by_subject(self) -> "Sample":
+        "With a group for each subject at each point, and one subject after another."
+        if self.subject is None:
+            return self
+        first, member = np.unique(self.subject * len(self) + self.member, return_index=True, return_inverse=True)[1:]
+        old = self.member[first]
+        split = replace(self, member=member, first=first, points=self.points[old], reference=self.reference[old])
+        return replace(split, are_copies=True)
+
+    def some(self, at_most: int) -> Array:
+        "Evenly spread groups. After `by_subject`, they make up whole subjects, or parts of at least 32."
+        if self.subject is None:
+            return evenly(len(self), at_most)
+        subject = self.subject[self.first]
+        taken = evenly(subject[-1] + 1, max((subject[-1] + 1) * at_most // len(self), 32))
+        return (theirs := np.flatnonzero(np.isin(subject, taken)))[evenly(len(theirs), at_most)]
+
+    def pilot(self, at_most: int, encode: Callable[[Array], Array]) -> Groups:
+        "Some groups on which to make a choice by validation."
+        return (split := self.by_subject()).groups(split.some(at_most), encode)
+
+# %% ../../nbs/data/sample.ipynb #41a20b26
 def _pooled(sample: Sample, which: Array, encode: Callable[[Array], Array]) -> Groups:
     (rows, place), y, row_weights = sample.rows_of(which), sample.rows.y, sample.rows.weights
     weights = np.bincount(place, row_weights[rows], len(which))
@@ -80,10 +102,22 @@ def _pooled(sample: Sample, which: Array, encode: Callable[[Array], Array]) -> G
         encoded, shares = encode(y[rows[part]]), row_weights[rows[part]] / weights[place[part]]
         average = csr_array((shares, (place[part], np.arange(len(shares)))), shape=(len(which), len(shares)))
         targets += average @ encoded
-        squares += average @ encoded**2 if sample.are_levels else 0
-    share = 1 / np.bincount(place, minlength=len(which)) if sample.are_levels else np.ones(len(which))
+        squares += 0 if sample.are_copies else average @ encoded**2
+    share = np.ones(len(which)) if sample.are_copies else 1 / np.bincount(place, minlength=len(which))
     scatter = ((share < 1) * weights)[:, None] * np.maximum(squares - targets**2, 0)
-    return Groups(sample.points[which], targets, weights, share, scatter, sample.reference[which])
+    subject = np.full(len(which), -1) if sample.subject is None else sample.subject[sample.first[which]]
+    return Groups(sample.points[which], targets, weights, share, scatter, sample.reference[which], subject)
+
+
+def _numbered_subjects(rows: Rows, member: Array) -> Array | None:
+    "Numbers that depend on neither the labels nor the order of the rows."
+    if rows.subjects is None:
+        return None
+    subject, counts = np.unique(rows.subjects, return_inverse=True, return_counts=True)[1:]
+    if len(counts) < 2:
+        raise ValueError("groups needs at least two different labels, so that one group can be held out.")
+    keys = [np.bincount(subject, key) / counts for key in (rows.y.reshape(len(rows), -1)[:, 0], member**2, member)]
+    return np.argsort(np.lexsort(keys))[subject]
 
 
 def sample_of(rows: Rows, embed: Callable[[Array], Array], positions: Array, n_rows: int) -> Sample:
@@ -96,8 +130,8 @@ def sample_of(rows: Rows, embed: Callable[[Array], Array], positions: Array, n_r
     map_blocks(lambda part: np.copyto(distinct[part], points[first[part]]), len(first), size)
     # A row that repeats within the sample also repeats outside it.
     rows = replace(rows, weights=rows.weights * ((1 + (counts - 1) * (n_rows / len(rows))) / counts)[member])
-    are_levels = _are_levels(distinct, rows.y, first, member)
-    return Sample(rows, positions, member, first, distinct, np.full(len(first), -1), n_rows, are_levels)
+    repeats = _are_copies(distinct, rows.y, first, member), _numbered_subjects(rows, member)
+    return Sample(rows, positions, member, first, distinct, np.full(len(first), -1), n_rows, *repeats)
 
 # %% ../../nbs/data/sample.ipynb #31fc1461
 SAMPLE_ROWS, SAMPLE_CELLS = 2**16, 2**26

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
-# %% ../../nbs/experiments/cli.ipynb #d410c660
+# %% ../../nbs/experiments/cli.ipynb #8aa7460d
 _PAPERS = {
     "robust": "Table 1 of the robust MLM paper (2017)",
     "emlm": "the tables and figures of the EMLM paper (2018)",
@@ -25,6 +25,7 @@ _BENCHMARKS = {
     "speed": "time and memory beside other implementations",
     "wide": "time of every estimator over many shapes of data",
     "scale": "memory maps, streams and Dask as the rows grow",
+    "intervals": "on real tables, new subjects and beyond the data",
     "uncertainty": "quality of probabilities and intervals",
 }
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['AnyMetric', 'Form', 'Shaped', 'Metric', 'stretch', 'distances_to']
 
-# %% ../../nbs/kernels/shaped.ipynb #be358f7a
+# %% ../../nbs/kernels/shaped.ipynb #ef4259c9
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from .distances import Distances, ToReferences
 from .features import Features
+from .sites import Sites
 from ..linalg.threads import CACHE_CELLS, Array, map_blocks
 
 # %% ../../nbs/kernels/shaped.ipynb #84233266
@@ -84,10 +85,10 @@ def _gradient(basis: Shaped, coef: Array, points: Array) -> Array:
     by_t = coef.sum(axis=0)[:, None] * t[:, None] - coef.T @ trend
     return np.concatenate([by_u, by_t], axis=2)
 
-# %% ../../nbs/kernels/shaped.ipynb #a718d6d4
+# %% ../../nbs/kernels/shaped.ipynb #ca0d5887
 @dataclass(frozen=True)
 class Metric:
-    "The map from scaled points to [u | t | signatures]."
+    "The map from scaled points to [u | t | signatures | site]."
 
     features: Features
     near: Array  # (F,), √w
@@ -97,6 +98,7 @@ class Metric:
     signature_scale: Array  # (S,)
     form: Form
     summary: Array  # (d,) or (d, d), for the user
+    sites: Sites | None = None
 
     def __call__(self, points: Array) -> Array:
         size = max(4 * CACHE_CELLS // max(len(self.near), 1), 64)
@@ -108,7 +110,8 @@ class Metric:
         z[:, :count] += beyond
         if self.mixing is not None:
             u[:, :count] = u[:, :count] @ self.mixing
-        return np.hstack([u, z * self.trend, points[:, self.signatures] * self.signature_scale])
+        site = [1e-12 * self.sites(points)[:, None]] if self.sites else []
+        return np.hstack([u, z * self.trend, points[:, self.signatures] * self.signature_scale, *site])
 
     def pulled_back(self, points: Array, gradient: Array) -> Array:
         "Shape (n, k, e): the gradient by the scaled `points`, from the `gradient` by their u and t."

@@ -95,7 +95,7 @@ def _backward(panels: list[Panel], x: Array) -> Array:
             x[:, :ahead] -= product(x[:, ahead : ahead + len(panel)], panel[:, first : rows.start])
     return x
 
-# %% ../../nbs/linalg/cholesky.ipynb #0fafe39b
+# %% ../../nbs/linalg/cholesky.ipynb #05377ee6
 @dataclass(frozen=True)
 class Cholesky:
     "The lower factor L of a matrix A. It computes at the precision in which A was given."
@@ -122,6 +122,13 @@ class Cholesky:
         "The squared diagonal of L. Their product is the determinant of A."
         return np.concatenate([panel[:, rows].diagonal() for rows, panel in self.panels]) ** 2
 
+    def inverse(self) -> Array:
+        "A⁻¹."
+        lower = np.zeros((self.panels[-1][0].stop,) * 2, self.panels[0][1].dtype)
+        for rows, panel in self.panels:
+            lower[rows, : rows.stop] = panel
+        return _inverse_of_factor(lower)
+
     def inverse_diagonal(self, last: int) -> Array:
         "The `last` diagonal entries of A⁻¹."
         size, dtype = self.panels[-1][0].stop, self.panels[0][1].dtype
@@ -133,10 +140,14 @@ class Cholesky:
 
         return np.concatenate(parallel_map(squared_lengths, tails, last > PARALLEL_ROWS / 2))[-last:]
 
-# %% ../../nbs/linalg/cholesky.ipynb #4c35466c
+# %% ../../nbs/linalg/cholesky.ipynb #7762a056
 def inverse(square: Array) -> Array:
     "The inverse of a small positive definite matrix, in its place."
     _factor_in_place(square)
+    return _inverse_of_factor(square)
+
+
+def _inverse_of_factor(square: Array) -> Array:
     _factor_in_place(square, "potri")
     for rows in row_blocks(len(square), 128):  # LAPACK fills one triangle
         square[: rows.start, rows] = square[rows, : rows.start].T

@@ -31,7 +31,7 @@ def from_paper(cls: Any, size: int, **overrides: Any) -> Any:
 def _basis(estimator: Any) -> HiddenUnits:
     return HiddenUnits(estimator.n_hidden, estimator.weight_scale, estimator.random_state)
 
-# %% ../../nbs/models/elm.ipynb #f16f6fe0
+# %% ../../nbs/models/elm.ipynb #152b9dc9
 @parameters.with_parameters
 class ELMRegressor(RegressorMixin, _Estimator):
     "Extreme Learning Machine for one or many real targets."
@@ -40,13 +40,15 @@ class ELMRegressor(RegressorMixin, _Estimator):
     weight_scale: float | str = parameters.weight_scale()
     solver: str = parameters.solver()
 
-    score, partial_fit, predict_interval = methods.score, methods.partial_fit, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
+    partial_fit = methods.partial_fit
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
         return _basis(self), task, SquaredLoss(self.solver)
 
-# %% ../../nbs/models/elm.ipynb #0dbbe0dd
+# %% ../../nbs/models/elm.ipynb #31d5c3df
 @parameters.with_parameters
 class ELMClassifier(ClassifierMixin, _Estimator):
     "Extreme Learning Machine for classes."
@@ -57,14 +59,15 @@ class ELMClassifier(ClassifierMixin, _Estimator):
     class_weight: Any = parameters.class_weight()
     solver: str = parameters.solver()
 
-    score, partial_fit = methods.score, methods.partial_fit_classes
+    predict, score, recalibrate = methods.predict_classes, methods.score, methods.recalibrate
+    partial_fit = methods.partial_fit_classes
     decision_function, predict_proba = methods.decision_function, methods.predict_proba
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
         return _basis(self), task, classification_loss(self.loss, self.solver)
 
-# %% ../../nbs/models/elm.ipynb #d175c6f6
+# %% ../../nbs/models/elm.ipynb #b7eab09b
 @parameters.with_parameters
 class RobustELMRegressor(RegressorMixin, _Estimator):
     "Extreme Learning Machine that finds and ignores outlying targets."
@@ -76,7 +79,8 @@ class RobustELMRegressor(RegressorMixin, _Estimator):
     max_iter: int = parameters.max_iter()
     tol: float = parameters.tol()
 
-    score, predict_interval = methods.score, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:

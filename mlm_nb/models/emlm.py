@@ -48,7 +48,7 @@ def _basis(estimator: Any) -> BasisChoice:
         dense(estimator._schema.read(how, "references")).astype(float), smooth, metric != "auto" and metric
     )
 
-# %% ../../nbs/models/emlm.ipynb #a6010faf
+# %% ../../nbs/models/emlm.ipynb #7b01e52c
 @parameters.with_parameters
 class EMLMRegressor(RegressorMixin, _Estimator):
     "Extreme Minimal Learning Machine for one or many real targets. It needs no scaling and no tuning."
@@ -59,14 +59,16 @@ class EMLMRegressor(RegressorMixin, _Estimator):
     learn_metric: str | bool = parameters.learn_metric()
     solver: str = parameters.solver()
 
-    score, partial_fit, predict_interval = methods.score, methods.partial_fit, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
+    partial_fit = methods.partial_fit
     predict_gradient, feature_importances_ = predict_gradient, property(feature_importances)
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
         return _basis(self), task, SquaredLoss(self.solver)
 
-# %% ../../nbs/models/emlm.ipynb #f1f38a84
+# %% ../../nbs/models/emlm.ipynb #8bc4d5b2
 @parameters.with_parameters
 class EMLMClassifier(ClassifierMixin, _Estimator):
     "Extreme Minimal Learning Machine for classes. It needs no scaling and no tuning."
@@ -79,7 +81,8 @@ class EMLMClassifier(ClassifierMixin, _Estimator):
     class_weight: Any = parameters.class_weight()
     solver: str = parameters.solver()
 
-    score, partial_fit = methods.score, methods.partial_fit_classes
+    predict, score, recalibrate = methods.predict_classes, methods.score, methods.recalibrate
+    partial_fit = methods.partial_fit_classes
     decision_function, predict_proba = methods.decision_function, methods.predict_proba
     feature_importances_ = property(feature_importances)
     from_paper = classmethod(from_paper)
@@ -87,7 +90,7 @@ class EMLMClassifier(ClassifierMixin, _Estimator):
     def _parts(self, task: Task) -> Parts:
         return _basis(self), task, classification_loss(self.loss, self.solver)
 
-# %% ../../nbs/models/emlm.ipynb #f6fbdc9f
+# %% ../../nbs/models/emlm.ipynb #ad259ade
 @parameters.with_parameters
 class RobustEMLMRegressor(RegressorMixin, _Estimator):
     "EMLM that finds and ignores outlying targets."
@@ -101,7 +104,8 @@ class RobustEMLMRegressor(RegressorMixin, _Estimator):
     max_iter: int = parameters.max_iter()
     tol: float = parameters.tol()
 
-    score, predict_interval = methods.score, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
     predict_gradient, feature_importances_ = predict_gradient, property(feature_importances)
 
     def _parts(self, task: Task) -> Parts:

@@ -19,7 +19,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.checks import check_labels, check_rows, check_values, number_labels
-from ..data.chunks import apply_in_blocks, each_chunk, is_lazy, read_chunks, row_chunked, unwrapped
+from ..data.chunks import each_chunk, is_lazy, read_chunks, row_chunked, unwrapped
 from ..data.rows import Source
 from ..data.tables import Schema, as_given, merged, survey
 from ..kernels.shaped import Metric
@@ -27,8 +27,6 @@ from ..linalg.threads import Array
 from . import parameters
 from .fit import fit_recipe
 from .fitted import Fit, Model
-from .mixed_precision import MixedPredictor
-from .multilabel import LabelSets
 from .readouts import Anchors, Columns
 from .recipe import BasisChoice, Loss, Recipe, Task
 from .streams import Waiting
@@ -75,10 +73,11 @@ def _learn_schema(estimator: Any, X: Any) -> None:
         found = each_chunk(X).total(look, merged) if needs_pass else {} if is_lazy(X) else merged(look(X), {})
         estimator._schema = Schema.of(found) if known is None else known.extended(found)
 
-# %% ../../nbs/models/estimator.ipynb #0bd17d8e
-def read(estimator: Any, X: Any, y: Any, sample_weight: Any) -> tuple[Recipe, Source]:
+# %% ../../nbs/models/estimator.ipynb #de8d2ce9
+def read(estimator: Any, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> tuple[Recipe, Source]:
     "The checked rows and the recipe for them. The first call sets what `estimator` knows of its data."
-    (X, y, sample_weight), classifies = map(unwrapped, (X, y, sample_weight)), get_tags(estimator).classifier_tags
+    X, y, sample_weight, groups = map(unwrapped, (X, y, sample_weight, groups))
+    classifies = get_tags(estimator).classifier_tags
     _learn_schema(estimator, X)
     X, schema = read_inputs(estimator, X, reset="n_features_in_" not in vars(estimator)), estimator._schema
     check = partial(
@@ -86,9 +85,9 @@ def read(estimator: Any, X: Any, y: Any, sample_weight: Any) -> tuple[Recipe, So
         check_targets=partial(check_labels, allow_many=classifies.multi_label) if classifies else check_values,
     )
     source: Source = (
-        read_chunks(X, y, sample_weight, partial(check, read=schema.read))
+        read_chunks(X, y, sample_weight, partial(check, read=schema.read), groups)
         if is_lazy(X)
-        else check(X, y, sample_weight, read=lambda X: X)
+        else check(X, y, sample_weight, read=lambda X: X, groups=groups)
     )
     task: Task = Values(centred=estimator.fit_intercept)
     if classifies:
@@ -113,7 +112,7 @@ def draft_of(estimator: Any, fresh: bool) -> Iterator[Any]:
     yield draft
     estimator.__dict__ = vars(draft)
 
-# %% ../../nbs/models/estimator.ipynb #1aa0fdf2
+# %% ../../nbs/models/estimator.ipynb #6c2cba19
 Parts = tuple[BasisChoice, Task, Loss]
 
 
@@ -129,6 +128,8 @@ class _Estimator(BaseEstimator):
     random_state: Any = parameters.random_state()
     verbose: bool | int = parameters.verbose()
 
+    __metadata_request__fit = {"groups": True}  # as for GroupKFold: groups that are passed are meant for us too
+
     def _parts(self, task: Task) -> Parts:
         "The basis, the task and the loss, given the plain `task` for these targets."
         raise NotImplementedError
@@ -138,20 +139,14 @@ class _Estimator(BaseEstimator):
         X: Any,  # shape (n, d): a frame with text, dates and gaps; an array, memory map or sparse matrix; or Dask's
         y: Any,  # shape (n,) or (n, q)
         sample_weight: Any = None,  # shape (n,); a weight of 0 drops the row
+        groups: Any = None,  # shape (n,); rows with one label, such as a patient's, are held out together
     ) -> Self:
         "Fit the model, forgetting any earlier one."
         with draft_of(self, fresh=True) as draft:
-            fit = fit_recipe(*read(draft, X, y, sample_weight))
+            fit = fit_recipe(*read(draft, X, y, sample_weight, groups))
             draft._schema = draft._schema.without(fit.model.encoder.identifiers())
             draft._publish(fit)
         return self
-
-    def predict(self, X: Any) -> Any:
-        "Shaped like the training targets: values, classes or 0/1 vectors of labels. Lazy for Dask input."
-        model, classes = self._model(), vars(self).get("classes_")
-        if isinstance(readout := model.readout, LabelSets):
-            return self._apply(lambda rows: (model(rows) > 0).astype(readout.sets.dtype), X)
-        return self._apply(MixedPredictor(model) if classes is None else lambda rows: classes[model(rows).argmax(1)], X)
 
     def _publish(self, fit: Fit) -> None:
         self._fit = fit
@@ -162,8 +157,7 @@ class _Estimator(BaseEstimator):
         return self._fit.model
 
     def _apply(self, function: Callable[[Array], Array], X: Any) -> Any:
-        size = (model := self._model()).basis.block_rows(model.coef.shape[1])
-        return apply_in_blocks(function, read_inputs(self, unwrapped(X)), size, vars(self)["_schema"].read)
+        return self._model().in_blocks(function, read_inputs(self, unwrapped(X)), vars(self)["_schema"].read)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fit" in vars(self)

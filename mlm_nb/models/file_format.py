@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RECORDS', 'Saved', 'encode', 'decode']
 
-# %% ../../nbs/models/file_format.ipynb #fea18589
+# %% ../../nbs/models/file_format.ipynb #d6f4bdb5
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
@@ -22,17 +22,21 @@ from ..kernels.distances import Distances
 from ..kernels.features import Features
 from ..kernels.shaped import Form, Metric, Shaped
 from ..kernels.sigmoids import Sigmoids
+from ..kernels.sites import Sites
 from ..linalg.threads import Array
 from .fitted import Fit, Model
+from .landmarks import Landmarks
 from .multilabel import LabelSets
+from .probabilities import Link
 from .readouts import Anchors, Classes, Columns
 from .streams import Running, Stream, Waiting
-from .uncertainty import Intervals
+from .uncertainty import Intervals, NearestLandmark, Quantiles, Spread, symmetric_quantiles
+from ..selection.noise import LogScale
 from ..solvers.irls import Outliers
 from ..solvers.multilateration import AnchorFrame
 from ..solvers.summaries import Sums, Triangle
 
-# %% ../../nbs/models/file_format.ipynb #951e8cf8
+# %% ../../nbs/models/file_format.ipynb #8b11fae7
 @dataclass(frozen=True)
 class Saved:
     "All that a file holds."
@@ -50,12 +54,12 @@ class Saved:
 _SAVED = "kind: parameters:* n_features:=d feature_names:d|- schema: classes:q|- fit:d,q|- stream:d|-"
 _FIT = "model:m,d,k,q alpha:|q solver: references:m,d|- reference_indices:m|- weight_scale:|- outliers:|-"
 _MODEL = "encoder:d scaler:e metric:e|e,e|d,p,p|- basis:m,p smooth: shift:m|- readout:k,q coef:m,k intercept:k"
-_METRIC = "features:f,v near:f trend:f mixing:v,v|- signatures:s signature_scale:s form: summary:d|d,d"
+_METRIC = "features:f,v near:f trend:f mixing:v,v|- signatures:s signature_scale:s form: summary:d|d,d sites:|-"
 RECORDS: dict[str, tuple[Any, str, str]] = {
     "saved": (Saved, "", _SAVED),
     "schema": (Schema, "", "kinds:* levels:*"),
     "fit": (Fit, "d?,q", _FIT + " summary:m,k|- rows:d|- offsets:m,d|-"),
-    "model": (Model, "m,d?,k,q", _MODEL + " calibration:|p,q|-"),
+    "model": (Model, "m,d?,k,q", _MODEL + " calibration:q|-"),
     "encoder": (Encoder, "d?", "fill:d|- flagged:n categories:*"),
     "category": (Category, "", "column: levels:l signatures:l,s|-"),
     "scaler": (Scaler, "e", "offset:e factor:e knee:"),
@@ -71,11 +75,19 @@ RECORDS: dict[str, tuple[Any, str, str]] = {
     "anchor frame": (AnchorFrame, "k,q", "centre:q unit: axes:r,q coordinates:k,r"),
     "classes": (Classes, "q,q", "n_classes:=q"),
     "label sets": (LabelSets, "k,q", "sets:k,q counts:k distances:k,q power: threshold:"),
-    "intervals": (Intervals, "d?,q", "landmarks:m,d|- noise_distance: errors:l,q n_rows:"),
+    "sites": (Sites, "", "centres:m,e radius:"),
+    "intervals": (Intervals, "q", "spread:q|- quantiles:q"),
+    "quantiles": (Quantiles, "q", "levels:l errors:l,q"),
+    "spread": (Spread, "q", "landmarks:q unit:q features:f,v noise:q"),
+    "landmarks": (Landmarks, "q", "points:m,e noises:m unit: growth:two,q"),
+    "log scale": (LogScale, "q", "coef:f,q intercept:q limits:two,q"),
+    "nearest landmark": (NearestLandmark, "q?", "landmarks:m,d|- noise_distance:"),
+    "symmetric quantiles": (symmetric_quantiles, "q", "errors:l,q n_rows:"),
+    "link": (Link, "k?", "bends:b shape:b+1 slopes:s offsets:k|- features:f,v|- sharpness:one|-"),
     "outliers": (Outliers, "", "robust_weights:n mask:n n_iter:"),
     "sums": (Sums, "m,k", "gram:m,m cross:m,k+1 totals:k+1"),
     "triangle": (Triangle, "m,k", "factor:m+1,m+1 targets:m+1,k"),
-    "rows": (Rows, "d?", "X:n|n,d y:n|n,q weights:n"),
+    "rows": (Rows, "d?", "X:n|n,d y:n|n,q weights:n subjects:-"),
     "waiting": (Waiting, "d?", "rows:d"),
     "running": (Running, "d?", "strength:|q expects_new_columns: probe:d|- stride: n_later:"),
 }
@@ -138,7 +150,7 @@ def _record(name: str, parts: dict[str, Any], array: Callable[[str], Array]) -> 
         values.append(value)
     return cls(*values), tuple(sizes.get(one[0], None if "?" in one else 1) for one in own.split(",") if one)
 
-# %% ../../nbs/models/file_format.ipynb #ec8845f5
+# %% ../../nbs/models/file_format.ipynb #06744fa8
 def decode(value: Any, array: Callable[[str], Array]) -> Any:
     "The inverse of `encode`, given a function that reads an `array` by its name."
     match value:
@@ -150,6 +162,8 @@ def decode(value: Any, array: Callable[[str], Array]) -> Any:
             return {decode(key, array): decode(item, array) for key, item in pairs}
         case {"objects": items}:
             return np.array([decode(item, array) for item in items], object).reshape(value.get("shape", -1))
+        case {"numbers": items}:
+            return np.array(items, float)
         case {"array": name}:
             return array(name)
         case {"generator": encoded}:

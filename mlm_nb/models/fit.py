@@ -57,7 +57,7 @@ def _encoding(recipe: Recipe, source: Source, drawn: Rows) -> tuple[Encoder, Sca
         scaler.offset[signature], scaler.factor[signature] = 0, 1
     return encoder, replace(scaler, knee=defaults.TREND_REACH) if scaler.knee and recipe.basis.learn_metric else scaler
 
-# %% ../../nbs/models/fit.ipynb #a1dc0d11
+# %% ../../nbs/models/fit.ipynb #444b2db6
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
     weighted = recipe.loss.reweigh(recipe, training)
@@ -69,10 +69,11 @@ def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
 
 
 def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:
-    sample, encode, kind = training.sample, training.columns.encode, str(recipe.basis.learn_metric)
+    sample, encode, kind = training.sample.by_subject(), training.columns.encode, str(recipe.basis.learn_metric)
     weights = np.bincount(sample.member, sample.rows.weights)
-    pool = np.flatnonzero(weights > 1e-3 * weights.mean())  # a robust loss has all but dropped the others
-    groups = sample.groups(pool := pool[evenly(len(pool), defaults.POOL_ROWS)], encode)
+    pool = sample.some(defaults.POOL_ROWS)
+    pool = pool[weights[pool] > 1e-3 * weights[pool].mean()]  # a robust loss has all but dropped the others
+    groups = sample.groups(pool, encode)
     n_observations = (1 / groups.share).sum() if kind == "auto" else defaults.LEAST_ROWS
     if n_observations < defaults.LEAST_ROWS or np.ptp(groups.targets, axis=0).max() < 1e-9:
         return LearnedMetric()
@@ -82,12 +83,10 @@ def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:
     )
     dormant = np.setdiff1d(range(recipe.n_features * training.streaming), recipe.categorical)
     owners, signatures = training.encoder.owners(recipe.n_features)
-    return learn_metric(
-        groups.points, owners, signatures, dormant, observations, kind, recipe.calibrate, recipe.verbose
-    )
+    return learn_metric(groups, owners, signatures, dormant, observations, kind, recipe.verbose)
 
-# %% ../../nbs/models/fit.ipynb #db050739
+# %% ../../nbs/models/fit.ipynb #34af6693
 def calibrate(recipe: Recipe, fit: Fit, validation: Validation | None) -> Fit:
     "With the intervals or probabilities that suit the held-out predictions."
-    model = fit.model if validation is None else recipe.task.calibrated(fit.model, validation)
+    model = fit.model if validation is None else recipe.task.calibrated(fit, validation)
     return replace(fit, model=model if recipe.calibrate else replace(model, calibration=None))

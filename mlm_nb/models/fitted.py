@@ -5,24 +5,29 @@
 # %% auto #0
 __all__ = ['Model', 'Fit']
 
-# %% ../../nbs/models/fitted.ipynb #87c5b95e
+# %% ../../nbs/models/fitted.ipynb #69d6ff3c
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ..data.chunks import apply_in_blocks
 from ..data.encoding import Encoder
 from ..data.rows import Rows, Source
 from ..data.scaling import Scaler
-from ..kernels.distances import Basis
-from ..kernels.shaped import AnyMetric, stretch
+from ..kernels.distances import Basis, ToReferences
+from ..kernels.shaped import AnyMetric, distances_to, stretch
 from ..linalg.threads import Array
+from .landmarks import RidgeDistances
+from .probabilities import Link
 from .readouts import Readout
-from .uncertainty import Intervals
+from .uncertainty import Intervals, Query
 from ..solvers.irls import Outliers
 from ..solvers.problem import Penalty, Problem, Solution
 from ..solvers.summaries import Sums, Triangle
 
-# %% ../../nbs/models/fitted.ipynb #555aba51
+# %% ../../nbs/models/fitted.ipynb #1f84f2c7
 @dataclass(frozen=True)
 class Model:
     "The function decode(basis(embed(x)) @ `coef` + `intercept`)."
@@ -36,10 +41,13 @@ class Model:
     readout: Readout
     coef: Array  # (m, k)
     intercept: Array  # (k,)
-    calibration: Intervals | float | None = None  # a regressor's intervals, or a classifier's sharpness
+    calibration: Intervals | Link | None = None
+
+    def scale(self, X: Array) -> Array:
+        return self.scaler(self.encoder(X))
 
     def embed(self, X: Array) -> Array:
-        return stretch(self.scaler(self.encoder(X)), self.metric)
+        return stretch(self.scale(X), self.metric)
 
     def decode(self, values: Array) -> Array:
         "The prediction from the basis `values`."
@@ -48,6 +56,28 @@ class Model:
 
     def __call__(self, X: Array) -> Array:
         return self.decode(self.basis(self.embed(X)))
+
+    def distances_to(self, points: Array) -> ToReferences:
+        "The distances to embedded `points` under which this model is a spline."
+        return distances_to(points, self.metric) if self.smooth else RidgeDistances(points, self.basis)
+
+    def with_spread(self, X: Array) -> tuple[Array, Array]:
+        "A regressor's predictions and their s, both (n, q)."
+        points = stretch(scaled := self.scale(X), self.metric)
+        query = Query(
+            scaled, points, self.metric, self.distances_to, self.decode(self.basis(points)).reshape(len(X), -1)
+        )
+        spread: Any = self.calibration.spread if isinstance(self.calibration, Intervals) else None
+        return query.predicted, np.ones_like(query.predicted) * (spread(query, self.basis) if spread else 1)
+
+    def scores(self, X: Array) -> Array:
+        "A classifier's output. The best class has the largest, and a label is present where it is positive."
+        link = self.calibration
+        return link.linked(self(X)).round(12) if isinstance(link, Link) and link.offsets is not None else self(X)
+
+    def in_blocks(self, function: Callable[[Array], Array], X: Any, read: Callable[[Any], Any] = np.asarray) -> Any:
+        "`function` of checked or lazy rows, in blocks that suit the basis."
+        return apply_in_blocks(function, X, self.basis.block_rows(self.coef.shape[1]), read)
 
     def problem(self, source: Source, verbose: bool = False) -> Problem:
         "The problem of fitting this basis to `source`."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LogLoss', 'blend_shares', 'BlendedLoss', 'classification_loss']
 
-# %% ../../nbs/models/log_loss.ipynb #1b363616
+# %% ../../nbs/models/log_loss.ipynb #1975365e
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,24 +14,42 @@ from scipy.special import log_softmax
 
 from .. import defaults
 from ..data.rows import Source, evenly
-from ..data.sample import Sample
 from ..linalg.cholesky import Cholesky
 from ..linalg.memory import require_memory
 from ..linalg.threads import Array, map_blocks
 from .fitted import Model
 from .readouts import Readout
 from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
-from .solving import PROBE_ROWS, SquaredLoss, as_fit, unsolved
+from .solving import SquaredLoss, as_fit, unsolved
+from .validation import choose_probe, rows_to_validate, subject_folds
 from ..selection.observations import one_observation
 from ..solvers.leave_one_out import walk_downhill
 from ..solvers.logistic import solve_logistic
 from ..solvers.problem import Penalty, Solution
 
-# %% ../../nbs/models/log_loss.ipynb #1f93c337
+# %% ../../nbs/models/log_loss.ipynb #d8886f02
+def _folds(held: Validation) -> Array:
+    "The fold of every row of the sample, or -1."
+    sample, y = held.sample, held.sample.rows.y
+    if sample.subject is not None:
+        return subject_folds(sample) if len(held.rows) else np.full(len(y), -1)
+    rows, place = sample.rows_of(np.unique(sample.member[held.rows]))
+    unit = (
+        np.unique(y[rows] * len(sample) + place, return_inverse=True)[1]
+        if sample.are_copies
+        else np.argsort(np.lexsort((place, y[rows])))
+    )
+    sizes, folds = np.bincount(y), np.full(len(y), -1)
+    share = (np.bincount(y[rows], minlength=len(sizes)) / np.maximum(sizes, defaults.FOLDS)).max()
+    folds[rows] = unit % max(int(np.ceil(defaults.FOLDS * share)), 1)
+    return folds
+
+
 class _Logistic:
     "The log loss of a sample's rows, on the first `size` functions of a model's basis."
 
-    def __init__(self, model: Model, sample: Sample, size: int, probe: Array, verbose: bool) -> None:
+    def __init__(self, model: Model, held: Validation, size: int, verbose: bool) -> None:
+        sample = held.sample
         self.model, self.verbose, self.penalty = model, verbose, Penalty(model.basis[:size], model.smooth)
         n_rows, matrix, self.targets = len(sample.rows), self.penalty.matrix(), model.readout.encode(sample.rows.y).T
         require_memory(4.0 * n_rows * size + 32.0 * size**2, f"The log loss of {n_rows:,} rows", "Use loss='squared'.")
@@ -47,15 +65,13 @@ class _Logistic:
             self.features[rows, :-1] = self.whiten(self.penalty.reduce(values).T).T
 
         map_blocks(fill, n_rows, 256)
-        self.rows, place = sample.rows_of(probe)
-        n_folds = -(-defaults.FOLDS * len(probe) // len(sample))
-        turn = np.argsort(np.lexsort((sample.rows.y[self.rows], place))) if sample.are_levels else place
-        self.folds = turn % max(n_folds, 1)
-        self.weights = np.tile(sample.rows.weights / sample.rows.weights.sum(), (1 + n_folds, 1))
-        self.weights[1 + self.folds, self.rows] = 0
+        self.rows, folds = held.rows, _folds(held)
+        self.weights = np.tile(sample.rows.weights / sample.rows.weights.sum(), (2 + folds.max(), 1))
+        self.weights[1 + folds[folds >= 0], folds >= 0] = 0
+        self.folds = folds[held.rows]
 
     def solve(self, alpha: float) -> tuple[Solution, Array]:
-        "The solution for the whole basis, and the held-out scores of the probe's rows."
+        "The solution for the whole basis, and the held-out scores of the validated rows."
         penalties = np.r_[np.full(self.features.shape[1] - 1, alpha), 1e-9]
         found, scores = solve_logistic(self.features, self.targets, self.weights, penalties, self.verbose)
         coef = self.penalty.expand(self.whiten(found[0, :, :-1].T, transposed=True))
@@ -63,16 +79,22 @@ class _Logistic:
         held_out = scores[1 + self.folds, :, self.rows]
         return Solution(padded, found[0, :, -1] - self.shift @ coef, alpha, "irls"), held_out
 
-# %% ../../nbs/models/log_loss.ipynb #d5730fbb
+# %% ../../nbs/models/log_loss.ipynb #d91616f9
 def _prior_alpha(training: Training, n_classes: int) -> float | None:
     sample, variance = training.sample, training.learned.variance
     unit = one_observation(sample.groups(evenly(len(sample), defaults.POOL_ROWS), lambda y: np.zeros((len(y), 1))))
-    return None if variance is None else unit / sample.rows.weights.sum() / variance / (1 if n_classes == 2 else 2)
+    if variance is None or sample.subject is not None:
+        return None
+    return unit / sample.rows.weights.sum() / variance / (1 if n_classes == 2 else 2)
 
 
-def _validated(logistic: _Logistic) -> tuple[Solution, Array]:
-    weights, targets = logistic.weights[0, logistic.rows], logistic.targets.T[logistic.rows]
-    unit = float(np.square(logistic.features[::8, :-1]).sum(axis=1).mean()) * np.median(logistic.weights[0]) or 1.0
+def _validated(logistic: _Logistic, weights: Array) -> tuple[Solution, Array]:
+    targets = logistic.targets.T[logistic.rows]
+    unit = (
+        float(np.einsum("ij,ij->i", *[logistic.features[:, :-1]] * 2).mean(dtype=float))
+        * np.median(logistic.weights[0])
+        or 1.0
+    )
 
     def trial(step: int) -> tuple[float, tuple[Solution, Array]]:
         found = logistic.solve(unit * 4.0**step)
@@ -98,13 +120,11 @@ class LogLoss(Loss):
         model, sample = unsolved(recipe, training, layout, readout)
         prior = _prior_alpha(training, readout.encode(sample.rows.y[:1]).shape[1]) if model.smooth else None
         alpha = prior if recipe.alpha is None else float(recipe.alpha)
-        probe = evenly(len(sample), PROBE_ROWS)[: None if recipe.calibrate or alpha is None else 0]
-        logistic = _Logistic(model, sample, len(model.basis), probe, recipe.verbose)
-        (solution, held_out), rows = _validated(logistic) if alpha is None else logistic.solve(alpha), logistic.rows
-        validation = Validation(
-            held_out, np.arange(len(rows)), sample.rows.y[rows], training.trust[rows], sample, probe
-        )
-        return as_fit(model, solution, training, layout), validation if recipe.calibrate else None
+        held = rows_to_validate(sample, choose_probe(sample, True), sample.rows.y, training.trust, True)
+        held = held if recipe.calibrate or alpha is None else held._replace(rows=held.rows[:0])
+        logistic = _Logistic(model, held, len(model.basis), recipe.verbose)
+        solution, scores = _validated(logistic, held.counts[:, 0]) if alpha is None else logistic.solve(alpha)
+        return as_fit(model, solution, training, layout), held._replace(fitted=scores) if recipe.calibrate else None
 
 # %% ../../nbs/models/log_loss.ipynb #39618dad
 def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array) -> tuple[Array, float]:
@@ -128,28 +148,26 @@ def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array)
         1,
     ], sharpness
 
-# %% ../../nbs/models/log_loss.ipynb #6486dc1d
+# %% ../../nbs/models/log_loss.ipynb #7a78c2eb
 class BlendedLoss(SquaredLoss):
     "Squared and log loss, in the shares that validate best."
 
     def solve(self, recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
         n_classes = readout.encode(training.given.y[:1]).shape[1]
-        alpha = _prior_alpha(training, n_classes) if recipe.basis.smooth and recipe.alpha is None else None
+        has_prior = recipe.basis.smooth and recipe.alpha is None and training.learned.variance is not None
         size = min(defaults.LOG_REFERENCES, defaults.LOG_COEFFICIENTS // n_classes)
-        if alpha is None or training.streaming or size < n_classes:
+        if not has_prior or training.streaming or size < n_classes:
             return super().solve(recipe, training, layout, readout)
         fit, held = super().solve(replace(recipe, calibrate=True), training, layout, readout)
         assert held is not None
-        logistic = _Logistic(fit.model, held.sample, min(size, len(layout.basis)), held.probe, recipe.verbose)
-        (solution, scores), squared, weights = logistic.solve(alpha), held.fitted[held.place], held.trust[:, 0]
-        counts = weights / np.median(weights if held.sample.are_levels else np.bincount(held.place, weights))
-        shares, sharpness = blend_shares(squared, scores, readout.encode(held.y), counts)
+        logistic, counts = _Logistic(fit.model, held, min(size, len(layout.basis)), recipe.verbose), held.counts[:, 0]
+        alpha = _prior_alpha(training, n_classes)
+        solution, scores = _validated(logistic, counts) if alpha is None else logistic.solve(alpha)
+        shares, sharpness = blend_shares(held.fitted, scores, readout.encode(held.y), counts)
         a, b = shares / min(sharpness, 30)
         coef, intercept = a * fit.model.coef + b * solution.coef, a * fit.model.intercept + b * solution.intercept
-        blended = held._replace(fitted=a * squared + b * scores, place=np.arange(len(scores)))
-        return replace(
-            fit, model=replace(fit.model, coef=coef, intercept=intercept)
-        ), blended if recipe.calibrate else None
+        fit = replace(fit, model=replace(fit.model, coef=coef, intercept=intercept))
+        return fit, held._replace(fitted=a * held.fitted + b * scores) if recipe.calibrate else None
 
 
 def classification_loss(loss: str, solver: str) -> Loss:

@@ -41,7 +41,7 @@ def _basis(estimator: Any) -> References:
     smooth = estimator.penalty == "smooth"
     return References(estimator.n_references, estimator.references, _automatic, estimator.random_state, smooth)
 
-# %% ../../nbs/models/mlm.ipynb #92a1b239
+# %% ../../nbs/models/mlm.ipynb #19eb6984
 @parameters.with_parameters
 class MLMRegressor(RegressorMixin, _Estimator):
     "Minimal Learning Machine for one or many real targets."
@@ -52,13 +52,15 @@ class MLMRegressor(RegressorMixin, _Estimator):
     scale_targets: bool = parameters.scale_targets()
     solver: str = parameters.solver()
 
-    score, partial_fit, predict_interval = methods.score, methods.partial_fit, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
+    partial_fit = methods.partial_fit
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
         return _basis(self), OutputDistances(self.scale_targets), SquaredLoss(self.solver)
 
-# %% ../../nbs/models/mlm.ipynb #2a771f49
+# %% ../../nbs/models/mlm.ipynb #6f71f6ab
 @parameters.with_parameters
 class RobustMLMRegressor(RegressorMixin, _Estimator):
     "Minimal Learning Machine that finds and ignores outlying targets."
@@ -72,14 +74,15 @@ class RobustMLMRegressor(RegressorMixin, _Estimator):
     max_iter: int = parameters.max_iter()
     tol: float = parameters.tol()
 
-    score, predict_interval = methods.score, methods.predict_interval
+    predict, score, recalibrate = methods.predict_values, methods.score, methods.recalibrate
+    predict_interval, predict_quantiles = methods.predict_interval, methods.predict_quantiles
     from_paper = classmethod(from_paper)
 
     def _parts(self, task: Task) -> Parts:
         task = OutputDistances(self.scale_targets)
         return _basis(self), task, RobustLoss(self.loss, self.init, self.max_iter, self.tol)
 
-# %% ../../nbs/models/mlm.ipynb #c0ece04f
+# %% ../../nbs/models/mlm.ipynb #add8694c
 @parameters.with_parameters
 class MLMClassifier(ClassifierMixin, _Estimator):
     "Minimal Learning Machine for classes, or for many labels per row."
@@ -91,7 +94,8 @@ class MLMClassifier(ClassifierMixin, _Estimator):
     class_weight: Any = parameters.class_weight()
     solver: str = parameters.solver()
 
-    score, partial_fit = methods.score, methods.partial_fit_classes
+    predict, score, recalibrate = methods.predict_classes, methods.score, methods.recalibrate
+    partial_fit = methods.partial_fit_classes
     decision_function, predict_proba = methods.decision_function, methods.predict_proba
     from_paper = classmethod(from_paper)
 

@@ -15,7 +15,7 @@ from ..kernels.distances import Distances
 from ..linalg.threads import Array
 from .readouts import Readout
 
-# %% ../../nbs/models/multilabel.ipynb #f632f319
+# %% ../../nbs/models/multilabel.ipynb #428cc4b2
 @dataclass(frozen=True)
 class LabelSets(Readout):
     "Label vectors as their distances to the distinct vectors of the references. Decodes to score minus threshold."
@@ -42,13 +42,11 @@ class LabelSets(Readout):
     def target_shape(self) -> tuple[int, ...]:
         return self.sets.shape[1:]
 
-    def tuned(self, held_out: Array, place: Array, labels: Array, weights: Array) -> "LabelSets":
-        "With the power and threshold that suit rows with these `labels` and the distances `held_out[place]`."
+    def tuned(self, held_out: Array, labels: Array, weights: Array) -> "LabelSets":
+        "With the power and threshold that suit rows with these `labels` and the distances `held_out`."
         trials = (replace(self, power=2 ** (step / 2), threshold=0.0) for step in range(15))
-        best = min(
-            trials, key=lambda one: label_ranking_loss(labels, one.decode(held_out)[place], sample_weight=weights)
-        )
-        scores = best.decode(held_out)[place].ravel()
+        best = min(trials, key=lambda one: label_ranking_loss(labels, one.decode(held_out), sample_weight=weights))
+        scores = best.decode(held_out).ravel()
         order = np.argsort(-scores)
         predicted = np.cumsum(weights.repeat(labels.shape[1])[order])
         cut = np.searchsorted(predicted, weights @ labels.sum(axis=1, dtype=float) * (1 + 1e-9))

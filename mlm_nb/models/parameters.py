@@ -84,7 +84,7 @@ def parameter_table(cls: type) -> str:
     lines = [f"| `{name}` | {legal} | `{default}` | {text} |" for name, legal, default, text in _described(cls)]
     return "\n".join(["| parameter | values | default | meaning |", "|---|---|---|------|", *lines])
 
-# %% ../../nbs/models/parameters.ipynb #73be5e1c
+# %% ../../nbs/models/parameters.ipynb #7d5aab26
 FLAG = [True, False]
 _ALPHA = "Strength of the penalty, beside the mean loss. 'auto' chooses it by validation, for each real output."
 _SCALING = "How input columns get common units. 'robust' uses each column's range without its wild cells."
@@ -94,7 +94,7 @@ _CODES = """Names or indices of numeric columns that are codes of categories.
 Text columns and categorical dtypes are categories in any case."""
 categorical_features = option("from_dtype", ["from_dtype", "a list"], _CODES)
 fit_intercept = option(True, FLAG, "Whether to fit an unpenalised constant.")
-calibrate = option(True, FLAG, "Whether to offer predict_proba or predict_interval.")
+calibrate = option(True, FLAG, "Whether to offer probabilities, or intervals, quantiles and deviations.")
 random_state = option(None, [None, "an int ≥ 0", "a RandomState"], "Seeds random references and hidden units.")
 verbose = option(False, [*FLAG, "an int ≥ 0"], "Whether to show progress bars.")
 

@@ -22,7 +22,7 @@ from .readouts import Readout
 from ..selection.metric import LearnedMetric
 from ..solvers.irls import Outliers
 
-# %% ../../nbs/models/recipe.ipynb #363b0cb1
+# %% ../../nbs/models/recipe.ipynb #aea03c3f
 @dataclass(frozen=True)
 class Training:
     "The data, as far as the fit has understood it."
@@ -60,15 +60,15 @@ class Layout(NamedTuple):
 
 
 class Validation(NamedTuple):
-    "Predictions for some groups of the sample, from fits that did not see them."
+    "Predictions for some rows of the sample, from fits that did not see them."
 
-    fitted: Array  # (g, k), for each group, or for each of their rows
-    place: Array  # (n,), the prediction that belongs to each row
+    fitted: Array  # (n, k)
+    rows: Array  # (n,)
     y: Array  # (n,) or (n, q), as given
-    trust: Array  # (n, 1) or (n, q)
-    sample: Sample  # from which they come, in the basis's space
-    probe: Array  # the groups
-    optimism: float = 1.0  # how much larger errors will be on rows that the metric has not seen
+    counts: Array  # (n, 1) or (n, q): for how many observations each target stands
+    sample: Sample  # in the basis's space
+    folds: Array | None = None  # of all its rows, if subjects were held out
+    optimism: float = 0.0  # the log of how much larger errors will be on rows that the metric has not seen
 
 # %% ../../nbs/models/recipe.ipynb #19caf72e
 class BasisChoice:
@@ -108,11 +108,12 @@ class Loss:
 
 Outcome = tuple[Fit, Validation | None]
 
-# %% ../../nbs/models/recipe.ipynb #649ffdcb
+# %% ../../nbs/models/recipe.ipynb #d2853c37
 class Task:
     "What is predicted."
 
     separate = False  # its columns are outputs, and each may have its own penalty
+    has_classes = False  # a row's target is the number of its class
     per_reference = False  # it fits a column for each reference
     averages = False  # its read-out averages over the references, and is tuned on held-out predictions
 
@@ -120,7 +121,11 @@ class Task:
         "The targets as plain columns."
         raise NotImplementedError
 
-    def calibrated(self, model: Model, validation: Validation) -> Model:
+    def calibrated(self, fit: Fit, held: Validation) -> Model:
+        raise NotImplementedError
+
+    def recalibrated(self, model: Model, rows: Rows) -> Model:
+        "Calibrated on dense `rows` that the model has never seen."
         raise NotImplementedError
 
     def readout(self, training: Training, chosen: Array) -> Readout:

@@ -19,7 +19,7 @@ from .solving import as_fit, solve_squares, unsolved
 from ..selection.screening import LEAST_WEIGHT, cleaned, screen
 from ..solvers.irls import Outliers, solve_irls, weighted_median
 
-# %% ../../nbs/models/robust.ipynb #b64e6b03
+# %% ../../nbs/models/robust.ipynb #3d2a49c4
 def _reweighted(training: Training, factors: Array, y: Array, flagged: Array, outliers: Outliers) -> Training:
     "With the given weights times `factors` (n,) and the targets `y`; `flagged` is (n, 1) or (n, q)."
     source, given = training.source, training.given
@@ -31,9 +31,9 @@ def _reweighted(training: Training, factors: Array, y: Array, flagged: Array, ou
         return whole
 
     weights, trust = given.weights * factors, given.weights[:, None] * ~flagged
-    sample = replace(training.sample, rows=Rows(given.X, y, weights / weights.sum()))
+    sample = replace(training.sample, rows=replace(given, y=y, weights=weights / weights.sum()))
     outliers = Outliers(per_row(outliers.robust_weights), per_row(outliers.mask), outliers.n_iter)
-    all_rows = Rows(source.X, per_row(y), per_row(weights))
+    all_rows = replace(source, y=per_row(y), weights=per_row(weights))
     return replace(training, source=all_rows, sample=sample, trust=trust, outliers=outliers)
 
 

@@ -35,7 +35,7 @@ KINDS: dict[str, Any] = {
 }
 _STATE = "n_features_in_", "feature_names_in_", "_schema", "classes_", "_fit", "_stream"  # the last fields of `Saved`
 
-# %% ../../nbs/models/saving.ipynb #ac2f5d6f
+# %% ../../nbs/models/saving.ipynb #9d18952e
 def _record(name: str, **fields: Any) -> dict[str, Any]:
     return {"record": name, "fields": fields}
 
@@ -43,7 +43,12 @@ def _record(name: str, **fields: Any) -> dict[str, Any]:
 def _renamed(value: dict[str, Any]) -> dict[str, Any]:
     if "part" in value:
         name = {"AnchorFrame": "anchor frame", "LabelSets": "label sets"}.get(value["part"], value["part"].lower())
-        return _record(name, **value["fields"], knee=value["fields"].get("soft"), powers=None)
+        if name == "intervals":
+            spread, quantiles = (
+                _record(part, **value["fields"]) for part in ("nearest landmark", "symmetric quantiles")
+            )
+            return _record(name, spread=spread, quantiles=quantiles)
+        return _record(name, **value["fields"], knee=value["fields"].get("soft"), powers=None, subjects=None)
     if isinstance(value.get("random_state"), list):
         kind, key, position, has_gauss, gauss = value["random_state"]
         state = {"bit_generator": kind, "state": {"dict": [["key", key], ["pos", position]]}}
@@ -57,7 +62,11 @@ def _from_version_1(text: str) -> dict[str, Any]:
     kept, fit = stream["fields"] if stream else {}, None
     on_references = stream and stream["record"] == "onreferences"
     if model := fitted.get("_model"):
-        model["fields"]["calibration"] = fitted.get("_calibration") if old["parameters"]["calibrate"] else None
+        calibration = fitted.get("_calibration") if old["parameters"]["calibrate"] else None
+        is_sharpness = isinstance(calibration, int | float)
+        line = {"bends": {"objects": []}, "shape": {"numbers": [calibration]}, "slopes": {"numbers": [1]}}
+        line |= dict.fromkeys(["offsets", "features", "sharpness"])
+        model["fields"]["calibration"] = _record("link", **line) if is_sharpness else calibration
         model["fields"]["encoder"] = _record("encoder", fill=None, flagged={"objects": []}, categories={"list": []})
         robust = {"robust_weights": "robust_weights_", "mask": "outlier_mask_", "n_iter": "n_iter_"}
         outliers = (

@@ -5,22 +5,60 @@
 # %% auto #0
 __all__ = ['Values', 'OutputDistances', 'OneLabel', 'ManyLabels']
 
-# %% ../../nbs/models/tasks.ipynb #5d6093bb
+# %% ../../nbs/models/tasks.ipynb #192ab827
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.rows import Rows, evenly
+from .. import defaults
+from ..data.rows import Rows
 from ..data.scaling import Scaler, column_range
-from ..kernels.distances import Distances, ToReferences
 from ..linalg.threads import Array
-from .fitted import Model
+from .fitted import Fit, Model
+from .landmarks import fit_landmarks
 from .multilabel import LabelSets
+from .probabilities import as_two_classes, fit_link, localised
 from .readouts import Anchors, Classes, Columns, Readout
 from .recipe import Task, Training, Validation
-from .uncertainty import Intervals, sigmoid_sharpness, softmax_sharpness
+from .uncertainty import Intervals, Quantiles, Query, fit_spread
 
-# %% ../../nbs/models/tasks.ipynb #3779efde
+# %% ../../nbs/models/tasks.ipynb #eadea878
+def _folds(units: Array, held: Validation) -> Array:
+    "For the local scale: the held-out rows' `units` or subjects, dealt in turn."
+    subject = held.sample.subject
+    return (
+        units if subject is None else np.unique(subject[held.rows], return_inverse=True)[1]
+    ) % defaults.SUBJECT_FOLDS
+
+
+def _independent(held: Validation, scaled_errors: Array) -> tuple[float, Array]:
+    "The number of rows or subjects, and for each output how many rows share an error."
+    if held.sample.subject is None:
+        return min(held.counts.sum(axis=0).min(), len(held.rows)), np.ones(1)
+    subject, errors = held.sample.subject[held.rows], scaled_errors * (held.counts > 0)
+    together = np.array([np.square(np.bincount(subject, column)).sum() for column in errors.T])
+    return len(np.unique(subject)), np.maximum(together / (np.square(errors).sum(axis=0) + 1e-100), 1)
+
+
+def _intervals(fit: Fit, held: Validation, columns: Readout) -> Intervals:
+    model, sample, predicted = fit.model, held.sample, fit.model.readout.decode(held.fitted).reshape(len(held.y), -1)
+    to, errors = model.distances_to, held.y.reshape(predicted.shape) - predicted
+
+    common = float(np.exp(np.log(np.add(fit.alpha, 1e-300)).mean()))
+    landmarks = fit_landmarks(
+        sample, model.scale, columns.encode, to, len(model.basis), common, held.optimism, held.rows, held.folds
+    )
+    query = Query(
+        model.scale(sample.rows.X[held.rows]), sample.points[sample.member[held.rows]], model.metric, to, predicted
+    )
+    folds = _folds(np.arange(len(errors)), held)
+    counts = np.broadcast_to(held.counts + ~held.counts.any(axis=0), errors.shape)
+    spread, sizes = fit_spread(landmarks, query, errors, counts, folds)
+    n_independent, sharing = _independent(held, errors / sizes)
+    widening = np.exp(np.minimum(held.optimism * np.sqrt(sharing), 1))
+    return Intervals(spread, Quantiles.of(widening * errors / sizes, counts, n_independent))
+
+# %% ../../nbs/models/tasks.ipynb #0a43005d
 @dataclass
 class Values(Task):
     "One or many real targets."
@@ -31,13 +69,16 @@ class Values(Task):
     def columns(self, rows: Rows) -> Readout:
         return Columns.standardising(rows.y, rows.weights, self.centred)
 
-    def calibrated(self, model: Model, validation: Validation) -> Model:
-        (fitted, place, y, trust, sample, probe, optimism), basis = validation, model.basis
-        errors = optimism * (y - model.readout.decode(fitted)[place]).reshape(len(y), -1)
-        landmarks = basis if isinstance(basis, ToReferences) else Distances.to(sample.points[evenly(len(sample), 128)])
-        trust = np.broadcast_to(trust, errors.shape)
-        intervals = Intervals.of(landmarks, landmarks is basis, sample.points[probe], place, errors, trust)
-        return replace(model, calibration=intervals)
+    def calibrated(self, fit: Fit, held: Validation) -> Model:
+        columns = readout.columns if isinstance(readout := fit.model.readout, Anchors) else readout
+        return replace(fit.model, calibration=_intervals(fit, held, columns))
+
+    def recalibrated(self, model: Model, rows: Rows) -> Model:
+        predicted, sizes = model.in_blocks(lambda X: np.stack(model.with_spread(X), axis=1), rows.X).swapaxes(0, 1)
+        errors, weights = (rows.y.reshape(sizes.shape) - predicted) / sizes, rows.weights / rows.weights.max()
+        quantiles = Quantiles.of(errors, weights[:, None] + 0 * errors, weights.sum() ** 2 / (weights @ weights))
+        spread = model.calibration.spread if isinstance(model.calibration, Intervals) else None
+        return replace(model, calibration=Intervals(spread, quantiles))
 
 # %% ../../nbs/models/tasks.ipynb #ddf05e04
 @dataclass
@@ -67,26 +108,29 @@ class OutputDistances(Values):
         if not np.allclose(batch.y.reshape(len(batch), -1)[batch.weights > 0][:, flat], anchors[0, flat], 1e-9, 0):
             raise ValueError("A target that is constant among the anchors now varies. Use EMLM, or start again.")
 
-# %% ../../nbs/models/tasks.ipynb #e5fa9d3b
+# %% ../../nbs/models/tasks.ipynb #4d261047
 @dataclass
 class OneLabel(Task):
     "A class number per row."
 
     n_classes: int
+    has_classes = True
 
     def columns(self, rows: Rows) -> Readout:
         return Classes(self.n_classes)
 
-    def calibrated(self, model: Model, validation: Validation) -> Model:
-        fitted, place, y, trust, sample, probe, _ = validation
-        return replace(
-            model,
-            calibration=softmax_sharpness(
-                model.readout.decode(fitted)[place], y, trust[:, 0], len(y if sample.are_levels else probe)
-            ),
-        )
+    def calibrated(self, fit: Fit, held: Validation) -> Model:
+        sample, counts = held.sample, held.counts[:, 0]
+        link, scaled = fit_link(held.fitted, held.y, counts), fit.model.scale(sample.rows.X[held.rows])
+        folds = _folds(np.unique(sample.member[held.rows], return_inverse=True)[1], held)
+        return replace(fit.model, calibration=localised(link, held.fitted, scaled, held.y, counts, folds))
 
-# %% ../../nbs/models/tasks.ipynb #a2e354b0
+    def recalibrated(self, model: Model, rows: Rows) -> Model:
+        scores, counts = model.in_blocks(model, rows.X), rows.weights / rows.weights.mean()
+        link, folds = fit_link(scores, rows.y, counts, with_offsets=True), np.arange(len(rows)) % defaults.SUBJECT_FOLDS
+        return replace(model, calibration=localised(link, scores, model.scale(rows.X), rows.y, counts, folds))
+
+# %% ../../nbs/models/tasks.ipynb #c8c65b8f
 class ManyLabels(Task):
     "A 0/1 vector per row."
 
@@ -100,12 +144,19 @@ class ManyLabels(Task):
         missing = y.any(axis=0) & ~y[rows].any(axis=0)
         return LabelSets.of(y[np.union1d(rows, y[:, missing].argmax(axis=0))])
 
-    def calibrated(self, model: Model, validation: Validation) -> Model:
-        fitted, place, y, trust, *_ = validation
+    def calibrated(self, fit: Fit, held: Validation) -> Model:
+        return self._tuned(fit.model, held.fitted, held.y, held.counts[:, 0])
+
+    def recalibrated(self, model: Model, rows: Rows) -> Model:
+        fitted = model.in_blocks(lambda X: model.basis(model.embed(X)) @ model.coef + model.intercept, rows.X)
+        return self._tuned(model, fitted, rows.y, rows.weights / rows.weights.mean())
+
+    def _tuned(self, model: Model, fitted: Array, labels: Array, counts: Array) -> Model:
         assert isinstance(model.readout, LabelSets)
-        readout = model.readout.tuned(fitted, place, y, trust[:, 0])
+        readout = model.readout.tuned(fitted, labels, counts)
+        scores = as_two_classes(readout.decode(fitted), readout.threshold)
         return replace(
-            model, readout=readout, calibration=sigmoid_sharpness(readout.decode(fitted)[place], y, trust[:, 0])
+            model, readout=readout, calibration=fit_link(scores, labels.ravel(), counts.repeat(labels.shape[1]))
         )
 
     def can_fix_basis(self, y: Array) -> bool:

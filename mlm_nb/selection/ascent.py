@@ -60,14 +60,12 @@ class Priors:
         by_shape = by.power * power * (1 - power / 2)
         return self.precision * x + np.r_[near, trend, by.mixing.ravel(), by.amplitude, by_shape, by.noises]
 
-# %% ../../nbs/selection/ascent.ipynb #c727a887
+# %% ../../nbs/selection/ascent.ipynb #39442665
 Observations = RealTargets | ClassTargets
 
 
-def one_pass(
-    now: Kernel, z: Array, codes: Array, observations: Observations, rng: np.random.Generator, used: Array
-) -> Kernel:
-    "The criterion's gradient by the kernel, on the `used` rows. The `observations` learn from the pass."
+def one_pass(now: Kernel, z: Array, codes: Array, observations: Observations, rng: np.random.Generator) -> Kernel:
+    "The criterion's gradient by the kernel. The `observations` learn from the pass."
     count, mixed = z.shape[1], slice(len(now.mixing))
     u = (scaled := z * np.exp(now.near[:count] / 2)).copy()
     u[:, mixed] = scaled[:, mixed] @ now.mixing
@@ -83,9 +81,7 @@ def one_pass(
         by_trend = np.r_[found.slopes.trend, found.slopes.code_trend]
         return found, Kernel(by_near, by_trend, by_mixing, found.slopes.amplitude, found.slopes.power, 0 * now.noises)
 
-    blocks = list(
-        observations.blocks(lambda rows: neighbourhoods(u, rows[used[rows]], defaults.BLOCK_ROWS, rng), now.noises)
-    )
+    blocks = list(observations.blocks(lambda rows: neighbourhoods(u, rows, defaults.BLOCK_ROWS, rng), now.noises))
     results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(blocks))
     for (number, seen), (found, _) in zip(blocks, results, strict=True):
         by_noise[number] += observations.update(number, seen, found)
@@ -100,14 +96,14 @@ def _evidence(K: Covariance, z: Array, codes: Array, seen: Observed, single: boo
     except np.linalg.LinAlgError:
         return _evidence(K if single else K._replace(noise=K.noise + 2), z, codes, seen, False)
 
-# %% ../../nbs/selection/ascent.ipynb #7f659a71
-def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, used: Array, verbose: bool) -> Kernel:
-    "The kernel at the end of the ascent, or its mean over it."
+# %% ../../nbs/selection/ascent.ipynb #f58b4208
+def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, verbose: bool) -> tuple[Kernel, float]:
+    "The kernel at the end of the ascent or its mean over it, and how many parameters the data has settled."
     x, momentum, squares = np.zeros((3, len(priors.precision)))
     rates = np.repeat([defaults.MIXING_STEP if part == 2 else defaults.STEP_SIZE for part in range(6)], priors.sizes)
     rng, path, n_steps = np.random.default_rng(0), [priors.kernel(x)], defaults.STEPS
     for step in progress(range(1, defaults.STEPS + defaults.QUIET_STEPS + 1), "Learning the metric", verbose):
-        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng, used))
+        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng))
         momentum += (1 - defaults.MOMENTUM) * (slopes - momentum)
         squares += (1 - defaults.MEMORY) * (slopes**2 - squares)
         typical = np.sqrt(squares / (1 - defaults.MEMORY**step)) + np.minimum(priors.precision, 10)
@@ -119,7 +115,10 @@ def ascend(priors: Priors, z: Array, codes: Array, observations: Observations, u
             n_steps += defaults.QUIET_STEPS
         if step == n_steps:
             break
+    settled = float(np.minimum(priors.precision * x**2, 1).sum())
     if not observations.averaged:
-        return path[-1]
+        return path[-1], settled
     near, trend, amplitude = (np.log(np.mean([np.exp(now[part]) for now in path[1:]], axis=0)) for part in (0, 1, 3))
-    return path[-1]._replace(near=near, trend=trend, amplitude=amplitude, power=defaults.ROUGHENING * path[-1].power)
+    return path[-1]._replace(
+        near=near, trend=trend, amplitude=amplitude, power=defaults.ROUGHENING * path[-1].power
+    ), settled

@@ -5,33 +5,22 @@
 # %% auto #0
 __all__ = ['LearnedMetric', 'learn_metric']
 
-# %% ../../nbs/selection/metric.ipynb #d4fce289
-import copy
+# %% ../../nbs/selection/metric.ipynb #5c0dff63
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import defaults
+from ..data.groups import Groups
 from ..data.powers import Powers
 from ..kernels.features import INDICATOR, Features, fit_features
 from ..kernels.shaped import Form, Metric
+from ..kernels.sites import Sites, find_sites
 from ..linalg.threads import Array
-from .ascent import Kernel, Observations, Priors, ascend, one_pass
-from .observations import RealTargets, on_grid
+from .ascent import Kernel, Observations, Priors, ascend
+from .observations import on_grid
 
-# %% ../../nbs/selection/metric.ipynb #729904b6
-def _optimism(priors: Priors, now: Kernel, z: Array, codes: Array, observations: RealTargets) -> float:
-    second, every = copy.deepcopy(observations), np.ones(len(z), bool)
-    second.fixed, hidden = True, np.arange(len(z)) % defaults.HIDDEN_ONE_IN == 1
-
-    def error(kernel: Kernel) -> float:
-        one_pass(kernel, z, codes, second, np.random.default_rng(0), every)
-        errors = (second.held_out - second.targets)[hidden][:, second.chosen, second.outputs]
-        return float(second.counts[hidden] @ np.abs(errors).sum(axis=1)) + 1e-12
-
-    return max(error(ascend(priors, z, codes, second, ~hidden, False)) / error(now), 1.0)
-
-# %% ../../nbs/selection/metric.ipynb #ffa988a2
+# %% ../../nbs/selection/metric.ipynb #058c59ea
 @dataclass(frozen=True)
 class LearnedMetric:
     "A metric, and what was learned beside it."
@@ -39,11 +28,12 @@ class LearnedMetric:
     metric: Metric | None = None
     variance: float | None = None  # the covariance is this times the metric's
     powers: Powers | None = None
-    optimism: float = 1.0  # true errors over those of leave-one-out
+    settled: float = 0.0  # gamma, for all outputs together
 
 
 def _summary(now: Kernel, mixed: Array, spreads: Array, columns: Array, deviations: Array) -> Array:
-    shares = np.bincount(columns, (np.exp(now.amplitude + now.near) + np.exp(now.trend)) * spreads, len(deviations))
+    parts = (np.exp(now.amplitude + now.near) + np.exp(now.trend)) * spreads
+    shares = np.bincount(columns[: len(parts)], parts, len(deviations))[: len(deviations)]
     scales = np.sqrt(shares) / np.where(deviations > 0, deviations, 1)
     if not len(mixed):
         return scales
@@ -53,49 +43,64 @@ def _summary(now: Kernel, mixed: Array, spreads: Array, columns: Array, deviatio
 
 
 def _as_metric(
-    now: Kernel, features: Features, signatures: list[slice], spreads: Array, summary: Array
+    now: Kernel, features: Features, signatures: list[slice], sites: Sites | None, spreads: Array, summary: Array
 ) -> tuple[Metric, float]:
     "The metric, and the variance that was divided out of it."
     w, v, count = np.exp(now.near), np.exp(now.trend), len(features.kind)
     variance = v @ spreads - np.exp(now.amplitude) * np.expm1(-((2 * w @ spreads) ** (now.power / 2)))
-    widths, v = np.array([part.stop - part.start for part in signatures], int), v / variance
+    widths, v = np.array([part.stop - part.start for part in signatures] + [1] * bool(sites), int), v / variance
     codes, coded = 2 * count + np.cumsum(widths) - widths, np.r_[(np.zeros(0, int), *signatures)]
     form = Form(np.exp(now.amplitude) / variance, now.power, count, count, codes, w[count:], v[count:])
     scales = np.sqrt(w[:count]), np.sqrt(v[:count]), now.mixing if now.mixing.size else None
-    return Metric(features, *scales, coded, np.sqrt(w + v)[count:].repeat(widths), form, summary), float(variance)
+    signature_scale = np.sqrt(w + v)[count:].repeat(widths)[: len(coded)]
+    return Metric(features, *scales, coded, signature_scale, form, summary, sites), float(variance)
 
-# %% ../../nbs/selection/metric.ipynb #c8c0092e
+# %% ../../nbs/selection/metric.ipynb #50fff53f
+def _between_subjects(now: Kernel) -> Kernel:
+    amplitude = now.amplitude - np.exp(now.near[-1] * now.power / 2)
+    return now._replace(near=now.near[:-1], trend=now.trend[:-1], amplitude=max(amplitude, -30))
+
+# %% ../../nbs/selection/metric.ipynb #035276d7
 def learn_metric(
-    points: Array,  # (g, e), of the pool
+    pool: Groups,
     owners: Array,  # (e,), the column of each coordinate
     signatures: list[slice],
     dormant: Array,  # coordinates that get a feature even if they are constant
     observations: Observations,
     kind: str,  # "diagonal", "full", or "auto" for full unless there are very many columns
-    for_intervals: bool,
     verbose: bool = False,
 ) -> LearnedMetric:
     "The metric under which the `observations` are most probable."
+    points, has_subjects = pool.points, pool.subject[0] >= 0
     plain, firsts = (
         np.delete(np.arange(len(owners)), np.r_[(np.zeros(0, int), *signatures)]),
         [s.start for s in signatures],
     )
-    features = fit_features(points, plain, dormant, defaults.MOST_RAMPS, defaults.RAMP_BUDGET, defaults.VALUE_KNEE)
+    features = fit_features(
+        points,
+        plain,
+        dormant,
+        min(defaults.MOST_RAMPS, len(points) // defaults.ROWS_PER_RAMP),
+        defaults.RAMP_BUDGET,
+        defaults.VALUE_KNEE,
+    )
     kinds, n_values = np.r_[features.kind, [INDICATOR] * len(firsts)].astype(int), features.limits.shape[1]
     if not len(kinds):
         return LearnedMetric()
     n_mixed = n_values * (n_values > 1 and (kind == "full" or kind == "auto" and n_values <= defaults.MOST_MIXED))
-    columns, variances = owners[[*features.coordinate, *firsts]], features.width[:n_values] ** 2
+    sites = None if has_subjects else find_sites(points, pool.share < 1)
+    shared = [pool.subject] if has_subjects else [sites(points)] if sites else []
+    kinds, columns = np.r_[kinds, [INDICATOR] * len(shared)].astype(int), owners[[*features.coordinate, *firsts]]
+    variances, columns = features.width[:n_values] ** 2, np.r_[columns, [owners.max() + 1] * len(shared)].astype(int)
     spread = np.pad(np.log(variances / variances.mean()) if n_values else variances, (0, len(kinds) - n_values))
+    spread[len(spread) - len(shared) :] = defaults.SHARED_START
     priors = Priors(kinds, columns, on_grid(spread), n_mixed, observations.n_noises, observations.start)
 
-    z, codes, optimism = on_grid(features(points)[0]), points[:, firsts], 1.0
+    z, codes = on_grid(features(points)[0]), np.column_stack([points[:, firsts], *shared])
     z -= z.mean(axis=0)
-    now, powers = ascend(priors, z, codes, observations, np.ones(len(z), bool), verbose), observations.reconsider()
-    flattered = for_intervals and defaults.HIDDEN_ONE_IN < len(z) <= defaults.FLATTERED_ROWS
-    if flattered and isinstance(observations, RealTargets):
-        optimism = _optimism(priors, now, z, codes, observations)
+    (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()
+    now = _between_subjects(now) if has_subjects else now
 
-    spreads, deviations = np.r_[z.var(axis=0), [0.5] * len(firsts)], points[:, : owners.max() + 1].std(axis=0)
-    summary = _summary(now, features.coordinate[:n_mixed], spreads, columns, deviations)
-    return LearnedMetric(*_as_metric(now, features, signatures, spreads, summary), powers, optimism)
+    spreads, width = np.r_[z.var(axis=0), [0.5] * (len(now.near) - z.shape[1])], owners.max() + 1
+    summary = _summary(now, features.coordinate[:n_mixed], spreads, columns, points[:, :width].std(axis=0))
+    return LearnedMetric(*_as_metric(now, features, signatures, sites, spreads, summary), powers, settled)

@@ -38,11 +38,11 @@ def on_grid(values: Array) -> Array:
 def _counts(groups: Groups) -> Array:
     return np.exp(on_grid(np.log(groups.weights / one_observation(groups))))
 
-# %% ../../nbs/selection/observations.ipynb #dffe6519
+# %% ../../nbs/selection/observations.ipynb #abd09e2c
 class RealTargets:
     "Standardised columns, under the best of some powers."
 
-    averaged, start, fixed = False, 0.0, False  # once `fixed`, the powers stay
+    averaged, start = False, 0.0
 
     def __init__(
         self, sample: Sample, pool: Array, encode: Callable[[Array], Array], powers: tuple[float, ...]
@@ -84,7 +84,7 @@ class RealTargets:
 
     def reconsider(self) -> Powers | None:
         "Choose each output's power anew. Returns the transform, or None if it is none."
-        return None if self.fixed else _best_powers(self)
+        return _best_powers(self)
 
 # %% ../../nbs/selection/observations.ipynb #43b5b08a
 def _best_powers(observed: RealTargets) -> Powers | None:

@@ -21,7 +21,7 @@ from .leave_one_out import HeldOut, walk_each
 from .problem import Problem, Solution
 from .summaries import Sums, Triangle, summarise
 
-# %% ../../nbs/solvers/direct.ipynb #29b6ddee
+# %% ../../nbs/solvers/direct.ipynb #aa4cf57b
 @dataclass(frozen=True)
 class Factored:
     "A problem factored at one penalty."
@@ -39,13 +39,23 @@ class Factored:
 
     def held_out(self, groups: Groups, values: Array) -> HeldOut:
         "Leave-one-out results for `groups`, whose weights are shares of all rows, given their basis `values`."
-        reduce, own = self.problem.penalty.reduce, np.flatnonzero(groups.reference >= 0)
+        reduce, own = self.problem.penalty.reduce, np.flatnonzero((groups.reference >= 0) & (groups.subject < 0))
         rows = self.whiten(reduce(values - self.means[0]).T, False)
         functions = self.whiten(reduce(1.0 * (groups.reference[own, None] == np.arange(values.shape[1]))).T, False)
         lengths = np.maximum(np.einsum("ij,ij->j", functions, functions), 1e-300)
         rows[:, own] -= functions * (np.einsum("ij,ij->j", functions, rows[:, own]) / lengths)
-        leverage = groups.weights * (np.einsum("ij,ij->j", rows, rows) + (self.problem.shift is not None))
         residuals = groups.targets - self.means[1] - product(self.whitened.T, rows).T
+        constant = self.problem.shift is not None
+
+        def complement(among: Array) -> Array:
+            return (
+                np.eye(len(among)) * (1 + 1e-12)
+                - (rows[:, among].T @ rows[:, among] + constant) * groups.weights[among]
+            )
+
+        if groups.subject[0] >= 0:
+            return HeldOut.of_subjects(groups, residuals, complement)
+        leverage = groups.weights * (np.einsum("ij,ij->j", rows, rows) + constant)
         return HeldOut.of(groups, residuals, np.maximum(1 - leverage, 1e-12))
 
 

@@ -6,13 +6,14 @@
 __all__ = ['READING', 'EVALUATING', 'MANY_PASSES', 'FEW_PASSES', 'Strategy', 'Shape', 'Solved', 'solve_from_summary',
            'solve_least_squares']
 
-# %% ../../nbs/solvers/least_squares.ipynb #476853dd
+# %% ../../nbs/solvers/least_squares.ipynb #1f8c2b47
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import defaults
 from ..data.groups import Groups
 from ..data.rows import evenly
 from ..data.sample import Sample
@@ -20,6 +21,7 @@ from ..kernels.distances import Distances
 from ..linalg.threads import Array
 from .direct import NormalEquations, best_alpha, solve_direct
 from .iterative import solve_iterative
+from .leave_one_out import HeldOut
 from .problem import Problem, Solution
 from .spline import Measure, fit_spline
 from .summaries import Sums, Triangle, summarise
@@ -76,13 +78,18 @@ class Shape:
             cost, rows = min((some / N * m / 2 + MANY_PASSES * each, some), (m / 2 + FEW_PASSES * each, N))
             yield Strategy(price * cost, "sample", matrices + itemsize * N * m, dtype, rows)
 
-# %% ../../nbs/solvers/least_squares.ipynb #07a1e140
+# %% ../../nbs/solvers/least_squares.ipynb #593e723b
 class Solved(NamedTuple):
     "A solution and its by-products."
 
     solution: Solution
     held_out: Array | None = None  # (len(probe), k)
+    residual_dof: Array | None = None  # likewise, if they are leave-one-out
     summary: Sums | Triangle | None = None
+
+
+def _leaving_one_out(solution: Solution, held: HeldOut, summary: Sums | Triangle | None = None) -> Solved:
+    return Solved(solution, held.predictions, np.tile(held.residual_dof[:, None], solution.coef.shape[1]), summary)
 
 
 def _spread(problem: Problem, sample: Sample) -> Array:
@@ -91,7 +98,7 @@ def _spread(problem: Problem, sample: Sample) -> Array:
     deviations = np.sqrt(np.average((targets - np.average(targets, 0, weights)) ** 2, 0, weights))
     return np.where(deviations > 1e-9, deviations, 1)
 
-# %% ../../nbs/solvers/least_squares.ipynb #0c3d06b5
+# %% ../../nbs/solvers/least_squares.ipynb #8cc66cc9
 def _per_output(alpha: float | Array, solve: Callable[[float], Solved]) -> Solved:
     distinct, own = np.unique(alpha, return_inverse=True)
     solved = solve(float(distinct[0]))
@@ -101,67 +108,68 @@ def _per_output(alpha: float | Array, solve: Callable[[float], Solved]) -> Solve
             other.solution.coef[:, taken],
             other.solution.intercept[taken],
         )
-        if solved.held_out is not None and other.held_out is not None:
-            solved.held_out[:, taken] = other.held_out[:, taken]
+        for mine, theirs in (solved.held_out, other.held_out), (solved.residual_dof, other.residual_dof):
+            if mine is not None and theirs is not None:
+                mine[:, taken] = theirs[:, taken]
     return solved._replace(solution=replace(solved.solution, alpha=alpha))
 
 
 def solve_from_summary(
     problem: Problem,
     summary: Sums | Triangle,
-    alpha: float | Array | None,  # None chooses it on `probe`
-    probe: Groups,
-    hold_out: bool,
+    alpha: float | Array | None,  # None chooses it on `tuning`
+    tuning: Groups,
+    probe: Groups | None,  # to hold out
     separately: bool,  # whether each column chooses its own
     streaming: bool = False,  # the summary must be good enough for rows that are read only once
 ) -> Solved:
     "The direct solver, for one penalty or one per output."
-    alpha = best_alpha(NormalEquations(problem, summary.sums()), probe, separately) if alpha is None else alpha
-    values = problem.basis.matrix(probe.points) if hold_out else None
+    alpha = best_alpha(NormalEquations(problem, summary.sums()), tuning, separately) if alpha is None else alpha
+    values = problem.basis.matrix(probe.points) if probe else None
     tolerance, passes = (1e-8, 0) if streaming else (5e-7, 3 if len(problem.source) else 0)
 
     def solve(value: float) -> Solved:
-        factored, kept = solve_direct(problem, value, probe, summary, tolerance, passes)
-        return Solved(
-            factored.solution(), None if values is None else factored.held_out(probe, values).predictions, kept
-        )
+        factored, kept = solve_direct(problem, value, tuning, summary, tolerance, passes)
+        if probe is None or values is None:
+            return Solved(factored.solution(), summary=kept)
+        return _leaving_one_out(factored.solution(), factored.held_out(probe, values), kept)
 
     return _per_output(alpha, solve)
 
-# %% ../../nbs/solvers/least_squares.ipynb #62069d63
+# %% ../../nbs/solvers/least_squares.ipynb #3a8ffc87
 def solve_least_squares(
     problem: Problem,
     sample: Sample,  # its points are in the basis's space
     strategies: list[Strategy],
     alpha: float | Array | None,  # None lets the direct solver choose it
-    probe: Array,  # sorted groups of the sample, to validate on
-    hold_out: bool,  # whether to return their held-out predictions
+    probe: Array,  # sorted groups of the sample to hold out, or none
     separately: bool = False,
     streaming: bool = False,
     to: Measure = Distances.to,  # makes the basis of a spline
 ) -> Solved:
     "Solve `problem` by the first of the `strategies` that passes its checks."
     chosen, is_spline = np.argsort(sample.reference)[-len(problem.basis) :], strategies[0].name == "spline"
-    wanted = np.arange(len(sample)) if is_spline else probe if hold_out or alpha is None else probe[:1]
-    groups = sample.groups(wanted, problem.encode)
+    present = np.flatnonzero(np.bincount(sample.member, sample.rows.weights)) if is_spline else probe
+    groups = sample.groups(present, problem.encode)
 
     def as_spline(value: float) -> Solved:
-        solution, held = fit_spline(groups, value, probe if hold_out else probe[:0], None, problem.verbose, to)
-        return Solved(replace(solution, coef=solution.coef[chosen]), held.predictions)
+        solution, held = fit_spline(groups, value, probe, None, problem.verbose, to)
+        coef = np.zeros((len(sample), solution.coef.shape[1]))
+        coef[present] = solution.coef
+        return _leaving_one_out(replace(solution, coef=coef[chosen]), held)
 
     def directly(value: float | Array | None) -> Solved:
+        tuning = sample.groups(evenly(len(sample), defaults.PROBE_ROWS), problem.encode) if value is None else groups
         summary = summarise(problem, groups.targets.shape[1])
-        return solve_from_summary(problem, summary, value, groups, hold_out, separately, streaming)
+        return solve_from_summary(problem, summary, value, tuning, groups or None, separately, streaming)
 
     def by_iterating(value: float) -> Solved:
-        left_out = sample.positions[sample.rows_of(probe)[0]] if hold_out else None
+        left_out = sample.positions[sample.rows_of(probe)[0]] if len(probe) else None
         for strategy in strategies[:-1]:
             guide = sample.positions[sample.first[chosen]] if strategy.name == "references" else strategy.sample_rows
             if found := solve_iterative(problem, value, strategy.dtype, guide, _spread(problem, sample), left_out):
-                held_out = (
-                    problem.basis.matrix(groups.points) @ found[1].coef + found[1].intercept if hold_out else None
-                )
-                return Solved(found[0], held_out)
+                held = problem.basis.matrix(groups.points) @ found[1].coef + found[1].intercept if groups else None
+                return Solved(found[0], held)
         return directly(value)
 
     if alpha is None or strategies[0].name == "direct":

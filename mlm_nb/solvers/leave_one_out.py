@@ -16,7 +16,7 @@ import numpy as np
 from ..data.groups import Groups
 from ..linalg.threads import Array, T
 
-# %% ../../nbs/solvers/leave_one_out.ipynb #83153220
+# %% ../../nbs/solvers/leave_one_out.ipynb #50b9297a
 @dataclass(frozen=True)
 class HeldOut:
     "Predictions for groups from fits that did not see them."
@@ -31,7 +31,19 @@ class HeldOut:
         left = np.maximum((1 - groups.share) + groups.share * residual_dof, 1e-100)
         errors = residuals / left[:, None]
         losses = groups.weights[:, None] * errors**2 + groups.scatter / left[:, None] ** 2
-        return cls(groups.targets - errors, losses, residual_dof)
+        whole = groups.weights[:, None] * (residuals / np.maximum(residual_dof, 1e-100)[:, None]) ** 2 + groups.scatter
+        return cls(
+            groups.targets - errors, np.where(whole.sum(axis=0) < losses.sum(axis=0), whole, losses), residual_dof
+        )
+
+    @classmethod
+    def of_subjects(cls, groups: Groups, residuals: Array, complement: Callable[[Array], Array]) -> "HeldOut":
+        "With whole subjects left out. `complement` gives the block of I - A among some groups."
+        errors, residual_dof, order = np.empty_like(residuals), np.empty(len(groups)), np.argsort(groups.subject)
+        for own in np.split(order, np.flatnonzero(np.diff(groups.subject[order])) + 1):
+            residual_dof[own] = (block := complement(own)).diagonal()
+            errors[own] = np.linalg.solve(block + 1e-12 * residual_dof[own].max() * np.eye(len(own)), residuals[own])
+        return cls(groups.targets - errors, groups.weights[:, None] * errors**2, residual_dof)
 
 # %% ../../nbs/solvers/leave_one_out.ipynb #b86bc64d
 @dataclass(frozen=True)

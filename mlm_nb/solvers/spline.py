@@ -18,7 +18,7 @@ from ..linalg.threads import Array
 from .leave_one_out import Best, HeldOut, walk_downhill, walk_each
 from .problem import Solution
 
-# %% ../../nbs/solvers/spline.ipynb #f94d19c7
+# %% ../../nbs/solvers/spline.ipynb #2bb1b38d
 @dataclass(frozen=True)
 class Spline:
     "The factored system M - D of some points."
@@ -41,11 +41,24 @@ class Spline:
         capacitance = np.array([[0, 1], [1, -gamma]]) - self.border.T @ self.solved_border
         return c + self.solved_border @ np.linalg.solve(capacitance, self.border.T @ c)
 
+    def residual_dof(self, last: int) -> Array:
+        "One minus the leverage of the `last` points."
+        u = self.solved_border[:, 0]
+        return self.diagonal[-last:] * (self.factor.inverse_diagonal(last) - u[-last:] ** 2 / u.sum())
+
     def held_out(self, groups: Groups, c: Array, last: int) -> HeldOut:
         "Leave-one-out results for the `last` points, from the solution `c` for `groups`."
-        u, diagonal = self.solved_border[:, 0], self.diagonal[-last:]
-        residual_dof = diagonal * (self.factor.inverse_diagonal(last) - u[-last:] ** 2 / u.sum())
-        return HeldOut.of(groups[-last:], diagonal[:, None] * c[-last:], residual_dof)
+        return HeldOut.of(groups[-last:], self.diagonal[-last:, None] * c[-last:], self.residual_dof(last))
+
+    def precision(self) -> Array:
+        "The matrix P."
+        u, inverse = self.solved_border[:, 0], self.factor.inverse()
+        return np.subtract(inverse, np.outer(u, u / u.sum()), out=inverse)
+
+    def held_out_subjects(self, groups: Groups, c: Array) -> HeldOut:
+        "Results for all `groups`, with whole subjects left out."
+        complement = (diagonal := self.diagonal[:, None]) * self.precision()
+        return HeldOut.of_subjects(groups, diagonal * c, lambda own: complement[np.ix_(own, own)])
 
 # %% ../../nbs/solvers/spline.ipynb #81bc9ea8
 def factor_spline(
@@ -68,7 +81,7 @@ def factor_spline(
     factor, border = Cholesky.of(lower_rows, len(basis), verbose), np.c_[np.ones(len(a)), a]
     return Spline(factor, diagonal, border, factor.solve(border))
 
-# %% ../../nbs/solvers/spline.ipynb #a5c77ecc
+# %% ../../nbs/solvers/spline.ipynb #3b529835
 Measure = Callable[[Array], ToReferences]  # points, to the distances from them
 
 
@@ -91,7 +104,9 @@ def fit_spline(
     c, intercept = spline.solve(groups.targets)
     coef = np.empty_like(c)
     coef[order] = -c
-    return Solution(coef, intercept, alpha), spline.held_out(groups, c, len(last))
+    by_subject = len(last) == len(groups) and groups.subject[0] >= 0
+    held_out = spline.held_out_subjects(groups, c) if by_subject else spline.held_out(groups, c, len(last))
+    return Solution(coef, intercept, alpha), held_out
 
 
 def _trials(groups: Groups, distances: Array | None, to: Measure) -> Callable[[int], tuple[Solution, HeldOut]]:
