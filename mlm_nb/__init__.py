@@ -1,7 +1,7 @@
 """Distance-based learners that need no tuning: MLM, EMLM and ELM, and their robust forms."""
 
 from mlm_nb.models.elm import ELMClassifier, ELMRegressor, RobustELMRegressor
-from mlm_nb.models.emlm import EMLMClassifier, EMLMRegressor, RobustEMLMRegressor
+from mlm_nb.models.emlm import EMLMClassifier, EMLMRegressor, RobustEMLMClassifier, RobustEMLMRegressor
 from mlm_nb.models.mlm import MLMClassifier, MLMRegressor, RobustMLMRegressor
 from mlm_nb.models.plots import plot_calibration, plot_fit, plot_importances, plot_weights
 from mlm_nb.models.saving import load, save
@@ -17,6 +17,7 @@ __all__ = [
     "MLMClassifier",
     "MLMRegressor",
     "RobustELMRegressor",
+    "RobustEMLMClassifier",
     "RobustEMLMRegressor",
     "RobustMLMRegressor",
     "load",

@@ -13,7 +13,8 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'FEWEST_REFERENCES', 'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES',
            'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS',
            'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION',
-           'SLOPE_PRECISION']
+           'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS',
+           'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -83,3 +84,12 @@ LARGEST_ERROR = 6.0  # in mean sizes; a Laplacian error is larger once in 400 ti
 BENDS = 0.003, 0.03, 0.3  # scores below which a term of the link turns from logarithmic to straight
 BEND_PRECISION = 1.0  # a whole logarithm lies within one deviation
 SLOPE_PRECISION = 40.0  # of the log of a class's own slope: about a sixth either way
+
+# %% ../nbs/defaults.ipynb #b1920a79
+BAD_SIZE, BAD_ROWS = 3.0, 3.0  # before any is seen, a bad error is one that leaves the targets' range
+LEAST_BAD = 10.0  # in scales of good errors; nearer than that, a heap of errors is more likely a skewed tail
+FREEDOMS = 2.5, 4.0, 8.0, 30.0  # of good errors: from barely having a variance to normal
+LEAST_SCALE = 1e-3  # on noise-free data the scale would collapse, and flag what is only hard
+NEIGHBOURS, FALSE_PATCH = 20, 1e-5  # the fewest whose vote still tells a patch from chance when a third are bad
+MOST_AXES = 32  # that stand for a given distance; neighbours hardly change beyond them
+CAUCHY_STEPS = 6  # enough to leave four bad rows in ten on one side

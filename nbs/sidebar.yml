@@ -35,6 +35,7 @@ website:
           - models/landmarks.ipynb
           - models/log_loss.ipynb
           - models/robust.ipynb
+          - models/wrong_labels.ipynb
           - models/fitted.ipynb
           - models/readouts.ipynb
           - models/explanations.ipynb
@@ -52,6 +53,8 @@ website:
           - selection/metric.ipynb
           - selection/size.ipynb
           - selection/noise.ipynb
+          - selection/mixture.ipynb
+          - selection/doubt.ipynb
           - selection/screening.ipynb
       - section: Solvers
         contents:
@@ -74,6 +77,7 @@ website:
           - kernels/features.ipynb
           - kernels/shaped.ipynb
           - kernels/sites.ipynb
+          - kernels/axes.ipynb
           - kernels/references.ipynb
           - kernels/sigmoids.ipynb
       - section: Data
@@ -105,6 +109,7 @@ website:
           - benchmarks/ablation.ipynb
           - benchmarks/accuracy.ipynb
           - benchmarks/intervals.ipynb
+          - benchmarks/robust.ipynb
           - benchmarks/uncertainty.ipynb
           - benchmarks/speed.ipynb
           - benchmarks/wide.ipynb

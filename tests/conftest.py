@@ -20,7 +20,7 @@ NAMES = [
     name
     for basis in ("MLM", "EMLM", "ELM")
     for name in (f"{basis}Regressor", f"{basis}Classifier", f"Robust{basis}Regressor")
-]
+] + ["RobustEMLMClassifier"]
 
 
 def family(pattern):
@@ -36,7 +36,7 @@ def family(pattern):
 Estimator = family(".")
 Regressor = family("Regressor")
 Classifier = family("Classifier")
-Robust = family("^Robust")
+Robust = family("^Robust.*Regressor")
 LeastSquares = family("^(?!Robust)")
 Published = family("^(?!RobustEMLM)")
 DistanceBased = family("MLM")

@@ -50,7 +50,7 @@ def test_demo_needs_no_extra():
     demo = run_without_extra("demo", "--figure", "pictures/demo.png")
     assert demo.returncode == 0, demo.stderr
     estimators = {name for name in dir(mlm_nb) if name.endswith(("Regressor", "Classifier"))}
-    assert len(estimators) == 9 and estimators <= set(demo.stdout.split())
+    assert len(estimators) == 10 and estimators <= set(demo.stdout.split())
     assert Path("pictures/demo.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -83,7 +83,7 @@ def test_bad_usage_is_refused(command, capsys):
 
 
 @pytest.mark.parametrize(
-    "name", ["tables", "ablation", "accuracy", "speed", "wide", "scale", "intervals", "uncertainty"]
+    "name", ["tables", "ablation", "accuracy", "speed", "wide", "scale", "intervals", "robust", "uncertainty"]
 )
 def test_bench_passes_its_options_on(name, monkeypatch):
     received, real = {}, import_module(f"mlm_nb.benchmarks.{name}")

@@ -63,6 +63,10 @@ def test_a_noisy_output_does_not_spoil_a_clean_one(model):
 def test_the_log_loss_for_every_basis(Classifier):
     model = build(Classifier, loss="log")
     assert_learned(model.fit(*problem(model)))
+
+
+def test_the_log_loss_does_not_stream():
+    model = EMLMClassifier(loss="log")
     with pytest.raises(ValueError, match="all rows at once"):
         model.partial_fit(*problem(model))
 

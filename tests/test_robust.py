@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_friedman1
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import r2_score
+from sklearn.metrics import average_precision_score, log_loss, r2_score
 
-from mlm_nb import RobustEMLMRegressor, RobustMLMRegressor
+from mlm_nb import EMLMClassifier, RobustEMLMClassifier, RobustEMLMRegressor, RobustMLMRegressor, defaults
 
 from conftest import GRID, assert_close, assert_learned, build, contaminate, problem, signal
 
@@ -112,3 +113,97 @@ def test_outliers_within_the_range_of_the_targets_do_not_widen_intervals():
     y = clean + (np.arange(300) % 5 == 0) * rng.choice([-1, 1], 300)
     widths = [np.diff(RobustEMLMRegressor().fit(X, t).predict_interval(X), axis=0).mean() for t in (y, clean)]
     assert widths[0] < 1.3 * widths[1]
+
+
+def test_uneven_noise_is_not_flagged_and_outliers_beside_it_are(Robust):
+    rng = np.random.default_rng(0)
+    X = rng.random((700, 3))
+    planted = (rng.random(700) < 0.1) & (X[:, 1] < 0.6)
+    y = signal(X) + rng.normal(0, np.where(X[:, 1] > 0.7, 0.5, 0.04)) + 0.8 * planted
+    flagged = build(Robust, 50).fit(X, y).outlier_mask_
+    assert flagged[~planted].mean() < 0.03 and flagged[planted].mean() > 0.9
+
+
+def test_many_clean_outputs_flag_no_row_and_one_bad_cell_spoils_nothing_else():
+    rng = np.random.default_rng(0)
+    X = rng.random((200, 3))
+    Y = np.sin(X @ rng.normal(size=(3, 60))) + rng.normal(0, 0.1, (200, 60))
+    Y[7, 3] += 5
+    model = RobustEMLMRegressor(learn_metric=False).fit(X, Y)
+    np.testing.assert_array_equal(np.flatnonzero(model.outlier_mask_), [7])
+    assert np.abs(model.predict(X[[7]]) - Y[7] + 5 * (np.arange(60) == 3)).max() < 0.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_gross_error_among_few_exact_readings_is_found(seed):
+    X = np.random.default_rng(seed).random((35, 3))
+    flagged = RobustEMLMRegressor().fit(X, signal(X) + 1.0 * (np.arange(35) == 0)).outlier_mask_
+    assert flagged[0] and flagged.sum() <= 2
+
+
+def test_every_row_is_judged_among_its_true_neighbours(monkeypatch):
+    monkeypatch.setattr(defaults, "POOL_ROWS", 1000)
+    rng = np.random.default_rng(0)
+    X, planted = rng.random((3000, 1)), rng.random(3000) < 0.1
+    peak = 3 * np.exp(-(((X[:, 0] - 0.5) / 0.004) ** 2))
+    y = np.sin(40 * X[:, 0]) + peak + rng.normal(0, 0.01, 3000) + 0.4 * planted
+    flagged = RobustEMLMRegressor(50, learn_metric=False).fit(X, y).outlier_mask_
+    assert flagged[planted].mean() > 0.95 and flagged[~planted].mean() < 0.005
+    assert flagged[~planted & (peak > 1)].mean() < 0.2
+
+
+@pytest.mark.parametrize("kind", ["hinge", "claims", "counts"])
+def test_real_values_among_mostly_zeros_are_not_flagged(kind):
+    rng = np.random.default_rng(0)
+    X = rng.random((500, 3))
+    claims = (rng.random(500) < 0.2) * rng.gamma(2, size=500)
+    y = {"hinge": np.maximum(signal(X) - 1.7, 0), "claims": claims, "counts": rng.poisson(0.6 * X[:, 0])}[kind]
+    assert RobustEMLMRegressor(learn_metric=False).fit(X, y).outlier_mask_[y > 0].mean() < 0.05
+
+
+def test_four_bad_rows_in_ten_on_one_side():
+    X, y = problem(RobustEMLMRegressor(), 400)
+    assert_close(RobustEMLMRegressor().fit(X, contaminate(y, 0.4)[0]).predict(GRID), signal(GRID), 0.15)
+
+
+def test_the_default_warns_when_it_is_cut_short():
+    X, y = problem(RobustEMLMRegressor())
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        assert RobustEMLMRegressor(max_iter=2).fit(X, contaminate(y, 0.2)[0]).n_iter_ == 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(12))
+def test_the_published_irls_settles(seed):
+    X, y = make_friedman1(300, 8, noise=1, random_state=seed)
+    assert RobustMLMRegressor.from_paper(60, random_state=0).fit(X, contaminate(y / 20, 0.3, seed)[0]).n_iter_ < 1000
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_wrong_labels_are_found_and_probabilities_are_those_of_the_true_ones(n_classes):
+    rng = np.random.default_rng(0)
+    X, true = problem(RobustEMLMClassifier(), 2500)
+    true, wrong = true.clip(0, n_classes - 1), rng.random(500) < 0.2
+    given = (true[:500] + wrong * rng.integers(1, n_classes, 500)) % n_classes
+    robust, ordinary = RobustEMLMClassifier().fit(X[:500], given), EMLMClassifier().fit(X[:500], given)
+    assert robust.outlier_mask_[wrong].mean() > 0.5 and wrong[robust.outlier_mask_].mean() > 0.85
+    assert average_precision_score(wrong, -robust.robust_weights_) > 0.85
+    assert robust.robust_weights_.mean() == pytest.approx(0.8, abs=0.08)
+    assert log_loss(true[500:], robust.predict_proba(X[500:])) < 0.7 * log_loss(
+        true[500:], ordinary.predict_proba(X[500:])
+    )
+
+
+def test_clean_overlapping_and_rare_classes_are_not_doubted():
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 600, p=[0.5, 0.45, 0.05])
+    assert RobustEMLMClassifier().fit(2 * np.eye(3)[y] + rng.normal(size=(600, 3)), y).outlier_mask_.mean() < 0.01
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_every_label_of_many_rows_is_judged(grouped):
+    X, y = problem(RobustEMLMClassifier(), 5000, noise=0)
+    wrong, weights = np.arange(5000) % 10 == 0, 1.0 * (np.arange(5000) != 1)
+    model = RobustEMLMClassifier(60, learn_metric=False)
+    model.fit(X, (y + wrong) % 3, weights, np.arange(5000) // 2 if grouped else None)
+    assert np.mean(model.outlier_mask_ == wrong) > 0.97 and model.robust_weights_[1] == 0

@@ -197,7 +197,8 @@ def test_stored_files_predict_as_they_did(file):
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_every_estimator_has_a_stored_file(version):
-    assert {file.stem for file in (VERSION_1.parent / version).glob("*.npz")} == set(NAMES)
+    later = {"RobustEMLMClassifier"} if version == "v1" else set()
+    assert {file.stem for file in (VERSION_1.parent / version).glob("*.npz")} == set(NAMES) - later
 
 
 @pytest.mark.parametrize("file", sorted(VERSION_1.glob("streams/*.npz")), ids=lambda file: file.stem)

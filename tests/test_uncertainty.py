@@ -94,8 +94,6 @@ def test_robust_intervals_cover_clean_targets_without_widening(Robust):
 
 
 def test_intervals_follow_noise_that_depends_on_a_column_the_mean_ignores(Regressor):
-    if 'Robust' in Regressor.__name__:
-        return
     rng = np.random.default_rng(0)
     X = rng.random((4700, 4))
     loud = X[:, 3] > 0.6

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
-# %% ../../nbs/experiments/cli.ipynb #8aa7460d
+# %% ../../nbs/experiments/cli.ipynb #c095e20d
 _PAPERS = {
     "robust": "Table 1 of the robust MLM paper (2017)",
     "emlm": "the tables and figures of the EMLM paper (2018)",
@@ -26,6 +26,7 @@ _BENCHMARKS = {
     "wide": "time of every estimator over many shapes of data",
     "scale": "memory maps, streams and Dask as the rows grow",
     "intervals": "on real tables, new subjects and beyond the data",
+    "robust": "bad targets and wrong labels, against CatBoost and cleanlab",
     "uncertainty": "quality of probabilities and intervals",
 }
 
@@ -49,7 +50,7 @@ def _add_experiment(group: argparse._SubParsersAction, name: str, summary: str, 
     parser.add_argument("--out", type=Path, metavar="FOLDER", help=f"for results (default: results/{name}[-quick])")
     return parser
 
-# %% ../../nbs/experiments/cli.ipynb #9b345d5b
+# %% ../../nbs/experiments/cli.ipynb #50642ace
 def build_parser() -> argparse.ArgumentParser:
     "The parser of all commands."
     parser = argparse.ArgumentParser(prog="mlm-nb", description="Minimal Learning Machines: demo and experiments.")
@@ -73,7 +74,7 @@ def build_parser() -> argparse.ArgumentParser:
     benchmarks = commands.add_parser("bench", help="run a benchmark").add_subparsers(dest="name", required=True)
     for name, summary in _BENCHMARKS.items():
         benchmark = _add_experiment(benchmarks, name, summary, f"benchmarks.{name}")
-        if name in ("tables", "ablation", "accuracy"):
+        if name in ("tables", "ablation", "accuracy", "robust"):
             benchmark.add_argument("--methods", nargs="+", metavar="NAME", help="run only these methods")
         if name == "speed":
             benchmark.add_argument("--works", nargs="+", metavar="NAME", help='only such work, for example "ELM fit"')

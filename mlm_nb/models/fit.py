@@ -57,15 +57,14 @@ def _encoding(recipe: Recipe, source: Source, drawn: Rows) -> tuple[Encoder, Sca
         scaler.offset[signature], scaler.factor[signature] = 0, 1
     return encoder, replace(scaler, knee=defaults.TREND_REACH) if scaler.knee and recipe.basis.learn_metric else scaler
 
-# %% ../../nbs/models/fit.ipynb #444b2db6
+# %% ../../nbs/models/fit.ipynb #9562795b
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
-    weighted = recipe.loss.reweigh(recipe, training)
-    if not recipe.basis.learn_metric or (learned := _learned_metric(recipe, weighted)).metric is None:
-        return weighted
+    training = recipe.loss.reweigh(recipe, training)
+    learned = _learned_metric(recipe, training) if recipe.basis.learn_metric else LearnedMetric()
     if learned.powers and isinstance(training.columns, Columns):
         training = replace(training, columns=replace(training.columns, powers=learned.powers))
-    return recipe.loss.reweigh(recipe, replace(training, learned=learned))
+    return replace(training, learned=learned)
 
 
 def _learned_metric(recipe: Recipe, training: Training) -> LearnedMetric:

@@ -21,18 +21,18 @@ from .fitted import Model
 from .readouts import Readout
 from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
 from .solving import SquaredLoss, as_fit, unsolved
-from .validation import choose_probe, rows_to_validate, subject_folds
+from .validation import choose_probe, rows_to_validate
 from ..selection.observations import one_observation
 from ..solvers.leave_one_out import walk_downhill
 from ..solvers.logistic import solve_logistic
 from ..solvers.problem import Penalty, Solution
 
-# %% ../../nbs/models/log_loss.ipynb #d8886f02
+# %% ../../nbs/models/log_loss.ipynb #bcca9410
 def _folds(held: Validation) -> Array:
     "The fold of every row of the sample, or -1."
     sample, y = held.sample, held.sample.rows.y
-    if sample.subject is not None:
-        return subject_folds(sample) if len(held.rows) else np.full(len(y), -1)
+    if held.folds is not None and len(held.rows):
+        return held.folds
     rows, place = sample.rows_of(np.unique(sample.member[held.rows]))
     unit = (
         np.unique(y[rows] * len(sample) + place, return_inverse=True)[1]
@@ -79,7 +79,7 @@ class _Logistic:
         held_out = scores[1 + self.folds, :, self.rows]
         return Solution(padded, found[0, :, -1] - self.shift @ coef, alpha, "irls"), held_out
 
-# %% ../../nbs/models/log_loss.ipynb #d91616f9
+# %% ../../nbs/models/log_loss.ipynb #3755d5e0
 def _prior_alpha(training: Training, n_classes: int) -> float | None:
     sample, variance = training.sample, training.learned.variance
     unit = one_observation(sample.groups(evenly(len(sample), defaults.POOL_ROWS), lambda y: np.zeros((len(y), 1))))
@@ -120,7 +120,8 @@ class LogLoss(Loss):
         model, sample = unsolved(recipe, training, layout, readout)
         prior = _prior_alpha(training, readout.encode(sample.rows.y[:1]).shape[1]) if model.smooth else None
         alpha = prior if recipe.alpha is None else float(recipe.alpha)
-        held = rows_to_validate(sample, choose_probe(sample, True), sample.rows.y, training.trust, True)
+        probe = choose_probe(sample, True, every=recipe.validates_all)
+        held = rows_to_validate(sample, probe, sample.rows.y, training.trust, True, recipe.validates_all)
         held = held if recipe.calibrate or alpha is None else held._replace(rows=held.rows[:0])
         logistic = _Logistic(model, held, len(model.basis), recipe.verbose)
         solution, scores = _validated(logistic, held.counts[:, 0]) if alpha is None else logistic.solve(alpha)

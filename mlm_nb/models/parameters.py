@@ -114,11 +114,12 @@ learn_metric = option("auto", ["auto", "diagonal", "full", False], _METRIC)
 n_hidden = option("auto", ["auto", "an int ≥ 1"], _UNITS, kw_only=False)
 weight_scale = option("auto", ["auto", "a number > 0"], _STEEPNESS)
 
-# %% ../../nbs/models/parameters.ipynb #c6ce1c98
+# %% ../../nbs/models/parameters.ipynb #b7199549
 _SOLVER = """'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3; 'auto' goes by shapes.
 Streams, Dask input, splines, a ridge alpha='auto' and failed checks are solved directly; see solver_."""
 _CLASS_WEIGHT = "A weight for each class. 'balanced' gives all classes the same total weight."
-_INIT = "'robust' weighs rows by leave-one-out residuals. 'least_squares' is the paper's IRLS, on its own residuals."
+_INIT = """'robust' judges rows by held-out errors against the local noise.
+'least_squares' is the paper's IRLS, on its own residuals."""
 _TOL = "Stop when the robust weights change by no more: each one with 'least_squares', on average with 'robust'."
 scale_targets = option(True, FLAG, "Whether output distances are taken between standardised columns.")
 _CLASS_LOSS = """'log' is the log loss, in memory; 'squared' is the papers' least squares on one-hot classes.
@@ -126,9 +127,13 @@ _CLASS_LOSS = """'log' is the log loss, in memory; 'squared' is the papers' leas
 class_loss = option("auto", ["auto", "log", "squared"], _CLASS_LOSS)
 class_weight = option(None, [None, "balanced", "a dict"], _CLASS_WEIGHT)
 solver = option("auto", ["auto", "direct", "iterative"], _SOLVER)
-loss = option("bisquare", ["bisquare", "huber"], "'bisquare' rejects far outliers; 'huber' bounds their influence.")
+loss = option(
+    "bisquare",
+    ["bisquare", "huber"],
+    "'bisquare' rejects outliers (under init='robust', by the chance that they are bad); 'huber' bounds their pull.",
+)
 init = option("robust", ["robust", "least_squares"], _INIT)
-max_iter = option(200, ["an int ≥ 1"], "The most reweightings; reaching it gives a ConvergenceWarning.")
+max_iter = option(1000, ["an int ≥ 1"], "The most reweightings; reaching it gives a ConvergenceWarning.")
 tol = option(1e-3, ["a number ≥ 0"], _TOL)
 
 # %% ../../nbs/models/parameters.ipynb #c208f9df

@@ -108,7 +108,7 @@ class Loss:
 
 Outcome = tuple[Fit, Validation | None]
 
-# %% ../../nbs/models/recipe.ipynb #d2853c37
+# %% ../../nbs/models/recipe.ipynb #dde9f46c
 class Task:
     "What is predicted."
 
@@ -154,6 +154,7 @@ class Recipe:
     fit_intercept: bool
     calibrate: bool
     verbose: bool
+    validates_all: bool = False  # every row needs a held-out prediction, not just a probe
 
     @property
     def validates(self) -> bool:

@@ -20,7 +20,7 @@ from ..linalg.threads import Array
 from . import elm, emlm, mlm
 from .file_format import Saved, decode, encode
 
-# %% ../../nbs/models/saving.ipynb #ea43b28a
+# %% ../../nbs/models/saving.ipynb #78c14b63
 VERSION = 2
 KINDS: dict[str, Any] = {
     "mlm regressor": mlm.MLMRegressor,
@@ -29,6 +29,7 @@ KINDS: dict[str, Any] = {
     "emlm regressor": emlm.EMLMRegressor,
     "emlm classifier": emlm.EMLMClassifier,
     "robust emlm regressor": emlm.RobustEMLMRegressor,
+    "robust emlm classifier": emlm.RobustEMLMClassifier,
     "elm regressor": elm.ELMRegressor,
     "elm classifier": elm.ELMClassifier,
     "robust elm regressor": elm.RobustELMRegressor,

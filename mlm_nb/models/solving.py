@@ -26,7 +26,7 @@ from ..solvers.problem import Penalty, Problem, Solution
 from ..solvers.spline import penalty_per_output
 from ..solvers.summaries import summarise
 
-# %% ../../nbs/models/solving.ipynb #8d4eb76f
+# %% ../../nbs/models/solving.ipynb #8b380c01
 def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strategy]:
     "How to solve for a basis of this size. Raises `MemoryError` if it cannot fit."
     source, sample, smooth, on_rows = training.source, training.sample, recipe.basis.smooth, recipe.basis.on_rows
@@ -34,7 +34,7 @@ def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strat
     sizes, can_guide = (len(source), size, training.sample.points.shape[1], width), smooth or not recipe.validates
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming
     shape = Shape(*sizes, source.place, smooth, recipe.fit_intercept, on_rows and can_guide, all_rows)
-    needs_sums = training.streaming or (recipe.alpha is None and not smooth)
+    needs_sums = training.streaming or recipe.validates_all or (recipe.alpha is None and not smooth)
     needs_sums |= (
         recipe.validates
         and recipe.task.has_classes
@@ -88,7 +88,7 @@ def as_fit(model: Model, solution: Solution, training: Training, layout: Layout)
     details = layout.references, indices, layout.weight_scale, training.outliers
     return Fit(model.solved(solution), solution.alpha, solution.solver, *details, offsets=layout.offsets)
 
-# %% ../../nbs/models/solving.ipynb #be9afc51
+# %% ../../nbs/models/solving.ipynb #9e9facd1
 def _optimism(recipe: Recipe, training: Training) -> float:
     sample = training.sample
     n_observations = min(len(sample) if sample.are_copies else len(sample.rows), defaults.POOL_ROWS)
@@ -101,7 +101,7 @@ def solve_squares(recipe: Recipe, training: Training, layout: Layout, readout: R
     model, sample = unsolved(recipe, training, layout, readout)
     strategies = plan_strategies(recipe, training, len(model.basis))
     alpha, has_classes = _penalty(recipe, training, layout, model, strategies[0].name), recipe.task.has_classes
-    probe = choose_probe(sample, has_classes, at_once=strategies[0].name not in ("spline", "direct"))
+    probe = choose_probe(sample, has_classes, strategies[0].name not in ("spline", "direct"), recipe.validates_all)
     probe = probe[: None if recipe.validates and sample.subject is None else 0]
 
     def solve(source: Source, sample: Sample, strategies: list[Strategy]) -> Solved:
@@ -116,7 +116,7 @@ def solve_squares(recipe: Recipe, training: Training, layout: Layout, readout: R
     fit = replace(as_fit(model, solved.solution, training, layout), summary=solved.summary)
     if not recipe.validates:
         return fit, None
-    held = rows_to_validate(sample, probe, training.given.y, training.trust, has_classes)
+    held = rows_to_validate(sample, probe, training.given.y, training.trust, has_classes, recipe.validates_all)
     held = held._replace(optimism=_optimism(recipe, training))
     if sample.subject is None:
         return fit, leaving_rows_out(held, probe, solved, readout.encode)

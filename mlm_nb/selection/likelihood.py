@@ -13,7 +13,7 @@ import numpy as np
 from ..linalg.cholesky import inverse
 from ..linalg.threads import Array
 
-# %% ../../nbs/selection/likelihood.ipynb #0918f9c8
+# %% ../../nbs/selection/likelihood.ipynb #2caa6d25
 class Covariance(NamedTuple):
     "The covariance of some rows. The same fields hold the derivatives of the criterion."
 
@@ -34,6 +34,7 @@ class Observed(NamedTuple):
     counted: int
     noise: Array  # (n,), log N
     constant: float  # the prior variance of the mean
+    n_neighbours: int = 0  # how many of each row's nearest others are wanted
 
 
 class Evidence(NamedTuple):
@@ -42,8 +43,9 @@ class Evidence(NamedTuple):
     slopes: Covariance
     held_out: Array  # (n, k)
     variance: Array  # (n,), of those predictions
+    neighbours: Array  # (n, n_neighbours), places in the block
 
-# %% ../../nbs/selection/likelihood.ipynb #05703401
+# %% ../../nbs/selection/likelihood.ipynb #e1366176
 def evidence(K: Covariance, z: Array, codes: Array, seen: Observed, dtype: type) -> Evidence:
     "The derivatives and the leave-one-out results for rows with the features `z` and the `codes` (n, C)."
     u, z, diagonal = (
@@ -61,6 +63,12 @@ def evidence(K: Covariance, z: Array, codes: Array, seen: Observed, dtype: type)
         squares += step * ~same
     logs = np.log(np.maximum(squares, np.finfo(dtype).eps, out=squares))
     Q = np.exp(logs * float(K.power / 2))
+    Q.flat[diagonal] = np.inf
+    nearest = (
+        np.argpartition(Q, seen.n_neighbours)[:, : seen.n_neighbours]
+        if seen.n_neighbours
+        else seen.rows[:, None][:, :0]
+    )
     Q.flat[diagonal] = 0
     E = np.exp(float(K.amplitude) - np.minimum(Q, 30))  # the cap keeps denormal numbers out
     A = (z * np.exp(K.trend).astype(dtype)) @ z.T + E + float(seen.constant)
@@ -80,7 +88,9 @@ def evidence(K: Covariance, z: Array, codes: Array, seen: Observed, dtype: type)
     by_code_near = -K.power / 2 * np.array([np.vdot(G, ~same) for same in equal]) * np.exp(K.code_near)
     by_u = -2 * K.power * (sums[:, None] * u - G @ u)
     slopes = Covariance(by_u, by_trend, by_code_near, by_code_trend, by_amplitude, float(by_power), by_noise)
-    return Evidence(slopes, seen.targets - c / precision[:, None], np.maximum(1 / precision - np.exp(K.noise), 1e-9))
+    return Evidence(
+        slopes, seen.targets - c / precision[:, None], np.maximum(1 / precision - np.exp(K.noise), 1e-9), nearest
+    )
 
 # %% ../../nbs/selection/likelihood.ipynb #9ea9f4f3
 def neighbourhoods(u: Array, rows: Array, most: int, rng: np.random.Generator) -> list[Array]:

@@ -38,7 +38,7 @@ def _newton(design: Array, curvature: Array, ridge: Array, objective: Objective,
         beta = beta - (design.T @ slopes + ridge[:, None] * beta) / (curvature + ridge)[:, None]
     return beta
 
-# %% ../../nbs/selection/noise.ipynb #e5d8473d
+# %% ../../nbs/selection/noise.ipynb #3467e060
 def fit_log_scale(
     features: Array,  # (n, p)
     kind: Array,  # (p,)
@@ -64,7 +64,7 @@ def fit_log_scale(
         better = losses < least - 1
         best, held_out = np.where(better, beta[0], best), np.where(better, eta, held_out)
         least = np.where(better, losses, least)
-    fitted, coef = (design @ best)[most > 0], factors[:, None] * (axes @ best[:-1])
+    fitted, coef = (design @ best)[most > 1e-6 * most.max()], factors[:, None] * (axes @ best[:-1])
     scale = LogScale(coef, best[-1] - centre @ coef, np.array([fitted.min(axis=0), fitted.max(axis=0)]))
     return scale, np.clip(held_out, *scale.limits)
 
