@@ -4,17 +4,18 @@
 
 # %% auto #0
 __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH', 'ROWS_PER_RAMP', 'MOST_RAMPS', 'RAMP_BUDGET',
-           'VALUE_KNEE', 'TREND_REACH', 'MOST_MIXED', 'SITE_GAP', 'SITE_ROWS', 'POWERS', 'POWER_MARGIN', 'NEAR_START',
-           'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'BASE_RATE_VARIANCE', 'NOISE_START', 'SHAPE_START',
-           'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION', 'SHAPE_PRECISION',
-           'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES',
-           'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM',
-           'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS', 'REFERENCES_PER_DEGREE',
-           'FEWEST_REFERENCES', 'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES',
-           'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS',
-           'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION',
-           'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS',
-           'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS']
+           'VALUE_KNEE', 'TREND_REACH', 'MOST_MIXED', 'SITE_GAP', 'SITE_ROWS', 'POWERS', 'DISTANCE_POWERS',
+           'POWER_MARGIN', 'NEAR_START', 'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'BASE_RATE_VARIANCE',
+           'NOISE_START', 'SHAPE_START', 'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION',
+           'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS',
+           'CLASS_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS',
+           'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS',
+           'REFERENCES_PER_DEGREE', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS',
+           'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS',
+           'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR',
+           'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE',
+           'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT',
+           'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -30,6 +31,7 @@ TREND_REACH = 8.0  # training ranges over which scaling stays linear, so that a 
 MOST_MIXED = 128  # columns that "auto" mixes; beyond, the matrix has more entries than a block has rows by far
 SITE_GAP, SITE_ROWS = 5.0, 64  # a site is five times as far from other rows as it is wide, and holds at most so many
 POWERS: tuple[float, ...] = (1.0, 0.5, 0.0)  # of the target: itself, its root, its logarithm
+DISTANCE_POWERS = 1.0, 0.5, 0.25  # of a distance that is not Euclidean: itself, its root, and the root of that
 POWER_MARGIN = 0.3  # keeps the least target clear of the logarithm's pole
 
 # %% ../nbs/defaults.ipynb #5486bbd6
@@ -93,3 +95,10 @@ LEAST_SCALE = 1e-3  # on noise-free data the scale would collapse, and flag what
 NEIGHBOURS, FALSE_PATCH = 20, 1e-5  # the fewest whose vote still tells a patch from chance when a third are bad
 MOST_AXES = 32  # that stand for a given distance; neighbours hardly change beyond them
 CAUCHY_STEPS = 6  # enough to leave four bad rows in ten on one side
+
+# %% ../nbs/defaults.ipynb #d00dfa90
+KEPT_PER_FUNCTION = 8  # rows in the reservoir; least squares on so many errs about 7% more than on endless rows
+FEWEST_KEPT = 4096  # since the metric is learned on them
+STREAM_GROWTH = 1.25  # at which choices are made anew; all earlier rounds together then cost four times the last
+STRAYS, SHIFT = 8.0, 0.1  # a steady column passes the first in 3 draws of 1000, and the second next to never
+CARRIED_SMOOTHING = 8.0  # estimates get an eighth of the penalty, so that smoothing twice adds little bias

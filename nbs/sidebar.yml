@@ -9,6 +9,7 @@ website:
           - guides/choosing.ipynb
           - guides/bad_targets.ipynb
           - guides/groups.ipynb
+          - guides/any_distance.ipynb
           - guides/large_data.ipynb
           - guides/migrating.ipynb
           - guides/api.ipynb
@@ -36,6 +37,8 @@ website:
           - models/log_loss.ipynb
           - models/robust.ipynb
           - models/wrong_labels.ipynb
+          - models/running.ipynb
+          - models/drift.ipynb
           - models/fitted.ipynb
           - models/readouts.ipynb
           - models/explanations.ipynb
@@ -51,6 +54,7 @@ website:
           - selection/observations.ipynb
           - selection/ascent.ipynb
           - selection/metric.ipynb
+          - selection/distance.ipynb
           - selection/size.ipynb
           - selection/noise.ipynb
           - selection/mixture.ipynb
@@ -76,6 +80,7 @@ website:
           - kernels/distances.ipynb
           - kernels/features.ipynb
           - kernels/shaped.ipynb
+          - kernels/measured.ipynb
           - kernels/sites.ipynb
           - kernels/axes.ipynb
           - kernels/references.ipynb
@@ -85,12 +90,14 @@ website:
           - data/rows.ipynb
           - data/checks.ipynb
           - data/tables.ipynb
+          - data/pairwise.ipynb
           - data/chunks.ipynb
           - data/scaling.ipynb
           - data/encoding.ipynb
           - data/powers.ipynb
           - data/groups.ipynb
           - data/sample.ipynb
+          - data/reservoir.ipynb
       - section: Linear algebra
         contents:
           - linalg/threads.ipynb

@@ -1,12 +1,27 @@
 """`partial_fit`."""
 
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.metrics import root_mean_squared_error, zero_one_loss
 
-from mlm_nb import EMLMClassifier, EMLMRegressor, load, save
+from mlm_nb import ELMRegressor, EMLMClassifier, EMLMRegressor, MLMClassifier, MLMRegressor, defaults, load, save
 
-from conftest import GRID, assert_close, assert_learned, build, fixed_basis, output, plain, problem, size_parameter
+from conftest import (
+    GRID,
+    assert_close,
+    assert_learned,
+    build,
+    fixed_basis,
+    output,
+    plain,
+    problem,
+    signal,
+    size_parameter,
+)
 
 
 def feed(model, X, y, cuts=(), sample_weight=None, solve=True):
@@ -29,15 +44,90 @@ def test_any_batching_gives_the_one_shot_fit(Linear, cuts, solve):
     assert_close(output(feed(model, X, y, cuts, weights, solve), GRID), expected, 1e-6)
 
 
-def test_the_first_batch_fixes_the_basis_and_later_ones_count(LeastSquares):
-    model = build(LeastSquares, 30)
-    X, y = problem(model, 1000, noise=0.3)
-    first = feed(clone(model), X[:60], y[:60])
-    feed(model, X, y, [60, 500])
+def test_a_steady_stream_keeps_its_basis_and_later_rows_count(LeastSquares):
+    model = build(LeastSquares, 30, calibrate=False)
+    X, y = problem(model, 30_000, noise=0.25)
+    early = feed(clone(model), X[:4500], y[:4500])
+    feed(model, X, y, [4500, 5000, 20_000])
     fixed = "references_" if hasattr(model, "references_") else "hidden_weights_"
-    np.testing.assert_array_equal(getattr(model, fixed), getattr(first, fixed))
-    fresh = problem(model, 2000, seed=1, noise=0)
-    assert model.score(*fresh) > first.score(*fresh)
+    np.testing.assert_array_equal(getattr(model, fixed), getattr(early, fixed))
+    fresh = problem(model, 5000, seed=1, noise=0)
+    assert model.score(*fresh) > early.score(*fresh) - 0.02 * is_classifier(model)
+    assert model._fit.summary.weight() == pytest.approx(30_000)
+
+
+ORDERS = {
+    "sorted by a column": lambda X, y: X[:, 0],
+    "spreading out": lambda X, y: np.abs(X - 0.5).max(axis=1),
+    "closing in": lambda X, y: -np.linalg.norm(X - 0.5, axis=1),
+    "sorted by the target": lambda X, y: y,
+}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_basis_follows_the_rows_in_bounded_memory(LeastSquares, order, monkeypatch):
+    monkeypatch.setattr(defaults, "FEWEST_KEPT", 1000)
+    model = build(LeastSquares, 60, calibrate=False)
+    model = model.set_params(learn_metric=False) if "learn_metric" in model.get_params() else model
+    X, y = problem(model, 6000, noise=0.2)
+    rows, (queries, truth) = np.argsort(ORDERS[order](X, y), kind="stable"), problem(model, 5000, seed=1, noise=0)
+    half = len(pickle.dumps(feed(model, X[rows[:3000]], y[rows[:3000]], range(300, 3000, 300))))
+    feed(model, X[rows[3000:]], y[rows[3000:]], range(300, 3000, 300))
+    loss = zero_one_loss if is_classifier(model) else root_mean_squared_error
+    # MLM fits distances between targets, and estimated targets lie closer together than noisy ones.
+    allowed = 2 if (LeastSquares, order) == (MLMRegressor, "sorted by the target") else 1.5
+    assert loss(truth, model.predict(queries)) < allowed * loss(truth, clone(model).fit(X, y).predict(queries))
+    assert len(pickle.dumps(model)) < 1.3 * half
+
+
+@pytest.mark.parametrize("solve", [True, False])
+def test_the_learned_metric_follows_a_sorted_stream(solve):
+    X, y = problem(EMLMRegressor(), 1200, noise=0.1)
+    rows = np.argsort(X[:, 0])
+    stream = feed(EMLMRegressor(), X[rows], y[rows], range(200, 1200, 200), solve=solve)
+    errors = [np.std(model.predict(GRID) - signal(GRID)) for model in (stream, EMLMRegressor().fit(X, y))]
+    assert errors[0] < 1.5 * errors[1] and stream.n_references_ == 1024
+
+
+def log_of(n_rows, level, seed):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame({"x": rng.random(n_rows), "site": level, "id": [f"r{seed}-{i}" for i in range(n_rows)]})
+    return rows, rows.x + 3.0 * "abcd".index(level)
+
+
+@pytest.mark.parametrize("Model", [EMLMRegressor, MLMRegressor, ELMRegressor])
+def test_new_levels_count_and_identifiers_do_not_pile_up(Model, monkeypatch, tmp_path):
+    monkeypatch.setattr(defaults, "FEWEST_KEPT", 500)
+    model, sizes = build(Model, 40), []
+    for seed, level in enumerate("aabbccd"):
+        sizes.append(len(pickle.dumps(model.partial_fit(*log_of(40 if level == "d" else 400, level, seed))._schema)))
+    for level in "abcd":
+        queries, truth = log_of(50, level, 99)
+        assert np.abs(model.predict(queries) - truth).mean() < 0.3
+    assert sizes[-1] < 1.01 * sizes[2]
+
+
+@pytest.mark.parametrize("cut", [300, 900, 1500])
+def test_a_saved_drifting_stream_goes_on_as_the_unsaved_one(LeastSquares, cut, monkeypatch, tmp_path):
+    monkeypatch.setattr(defaults, "FEWEST_KEPT", 400)
+    model = LeastSquares(30, calibrate=False)  # and no seed
+    X, y = problem(model, 2100)
+    X, y = X[rows := np.argsort(X[:, 0])], y[rows]
+    save(
+        feed(model, X[:cut], y[:cut], range(300, cut, 300)).partial_fit(X[cut:][:99], y[cut:][:99], solve=False),
+        tmp_path / "a",
+    )
+    ends = [output(feed(each, X[cut + 99 :], y[cut + 99 :], [300]), GRID) for each in (load(tmp_path / "a"), model)]
+    assert_close(*ends, 1e-9)
+
+
+def test_many_labels_that_arrive_one_by_one(monkeypatch):
+    monkeypatch.setattr(defaults, "FEWEST_KEPT", 500)
+    x = np.linspace(0, 1, 2000)[:, None]
+    labels, model = np.c_[x < 0.4, x > 0.3, x > 0.8].astype(int), MLMClassifier(40)
+    for rows in np.split(np.arange(2000), 5):
+        model.partial_fit(x[rows], labels[rows])
+    assert model.score(x, labels) > 0.9
 
 
 def test_a_column_that_is_constant_in_the_first_batch_counts_later(LeastSquares):

@@ -139,7 +139,7 @@ def apply_in_blocks(
     "`function` of the checked or lazy rows `X`, computed `size` rows at a time. `read` checks a lazy chunk."
     if not is_lazy(X):
         return np.concatenate(map_blocks(lambda rows: function(dense(X[rows])), X.shape[0], size))
-    nothing = function(np.zeros((1, X.shape[1])))[:0]
+    nothing = function(np.arange(1.0, 1 + X.shape[1])[None])[:0]  # not zeros, which have no cosine
 
     def on_chunk(chunk: Any) -> Array:
         return apply_in_blocks(function, read(chunk), size) if chunk.shape[0] else nothing

@@ -64,10 +64,14 @@ class Encoder:
         assert self.fill is not None
         return replace(self, fill=np.where(np.isnan(self.fill), np.sort(X, axis=0)[len(X) // 2], self.fill))
 
-    def knows(self, X: Array, categorical: list[int]) -> bool:
-        "Has it coordinates for every level in the `categorical` columns of `X`?"
-        known = {category.column: category.levels for category in self.categories}
-        return all((np.isin(X[:, j], known.get(j, [])) | np.isnan(X[:, j])).all() for j in categorical)
+    def unknown(self, X: Array) -> Array:
+        "Shape (n,): has a row a level or a gap for which there is no coordinate?"
+        lost = np.isnan(X.astype(float, copy=False))
+        lost[:, list(self.flagged)] = False
+        for column, levels, _ in self.categories:
+            known = np.isin(np.nan_to_num(X[:, column], nan=-2), np.r_[-1, levels])
+            lost[:, column] = ~known & (levels >= 0).any()
+        return lost.any(axis=1)
 
     def identifiers(self) -> list[int]:
         "The categories that are ignored."

@@ -71,6 +71,13 @@ class Sample:
         "The groups `which`, with `encode` applied to the targets before they are averaged."
         return _pooled(self, which, encode)
 
+    def ordered_by(self, keys: Array) -> "Sample":
+        "With the groups numbered by ascending `keys`."
+        order = np.argsort(np.round(keys / (keys.max() or 1), 10), kind="stable")
+        member = np.argsort(order)[self.member]
+        subject = _numbered_subjects(self.rows, member)
+        return replace(self, member=member, first=self.first[order], points=self.points[order], subject=subject)
+
     def by_subject(self) -> "Sample":
         "With a group for each subject at each point, and one subject after another."
         if self.subject is None:

@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Number
 from typing import Any
 
@@ -19,6 +19,7 @@ import numpy as np
 
 from .. import defaults
 from .checks import check_inputs, unmasked
+from .pairwise import as_matrix, check_distances
 from ..linalg.threads import Array
 
 # %% ../../nbs/data/tables.ipynb #6a5eb880
@@ -166,6 +167,7 @@ class Schema:
 
     kinds: dict[int, str]
     levels: dict[int, Array]  # of each category, as text
+    pairwise: bool = False  # the columns are distances to the training rows
 
     @classmethod
     def of(cls, found: Survey) -> "Schema":
@@ -173,9 +175,8 @@ class Schema:
 
     def without(self, columns: list[int]) -> "Schema":
         "With the text of these categories forgotten, so that a model does not carry names and identifiers around."
-        return Schema(
-            self.kinds, self.levels | {index: np.full(len(self.levels[index]), "", object) for index in columns}
-        )
+        blank = {index: np.full(len(self.levels[index]), "", object) for index in columns}
+        return replace(self, levels=self.levels | blank)
 
     def extended(self, found: Survey) -> "Schema":
         "With the levels of a survey. Only a column that has been empty can change its kind."
@@ -184,11 +185,14 @@ class Schema:
         levels = {}
         for index in (index for index, kind in kinds.items() if kind == "category"):
             known = self.levels.get(index, np.zeros(0, object)).tolist()
-            levels[index] = np.array(known + sorted({level for _, level in found.get(index, ())} - set(known)), object)
+            new = sorted({level for _, level in found.get(index, ())} - set(known))
+            levels[index] = np.array((known + new)[:MOST_LEVELS], object)
         return Schema(kinds, levels)
 
     def read(self, X: Any, name: str = "X") -> Any:
         "`X` as a matrix of numbers, with NaN for missing cells. A plain array is not copied."
+        if self.pairwise:
+            return check_distances(as_matrix(X), name)
         if _is_plain(X := _as_table(X)) and set(self.kinds.values()) <= {"number", "empty"}:
             return check_inputs(X, name)
         columns = list(_columns(X, name))

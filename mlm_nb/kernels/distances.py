@@ -57,7 +57,7 @@ class Basis(ABC):
 
 # %% ../../nbs/kernels/distances.ipynb #7c9eeab2
 class ToReferences(Basis):
-    "Distances of negative type to m reference points."
+    "Distances to m reference points."
 
     @property
     @abstractmethod
@@ -68,10 +68,6 @@ class ToReferences(Basis):
     @abstractmethod
     def radii(self) -> Array:
         "Shape (m,): the distance of each reference from one central point."
-
-    @abstractmethod
-    def gradient(self, coef: Array, points: Array) -> Array:
-        "Shape (n, k, d): the gradient of `self(points) @ coef`, for `coef` of shape (m, k)."
 
 # %% ../../nbs/kernels/distances.ipynb #b6f19a27
 @dataclass(frozen=True)
@@ -98,6 +94,7 @@ class Distances(ToReferences):
         return np.sqrt(self.operand[:, -1])
 
     def gradient(self, coef: Array, points: Array) -> Array:
+        "Shape (n, k, d): the gradient of `self(points) @ coef`, for `coef` of shape (m, k)."
         return _gradient(self, coef, points)
 
     def __call__(self, points: Array, out: Array | None = None) -> Array:

@@ -68,10 +68,8 @@ class Features:
         return 1 / (1 + np.maximum(np.abs(values) - self.knee, 0))
 
 # %% ../../nbs/kernels/features.ipynb #0d3ac546
-def fit_features(
-    points: Array, coordinates: Array, dormant: Array, most_ramps: int, ramp_budget: int, knee: float
-) -> Features:
-    "The features of those `coordinates` of `points` that vary, and a value for each `dormant` one, which may."
+def fit_features(points: Array, coordinates: Array, most_ramps: int, ramp_budget: int, knee: float) -> Features:
+    "The features of those `coordinates` of `points` that vary."
     distinct = {}
     for j in coordinates:
         ordered = np.sort(points[:, j])
@@ -80,8 +78,6 @@ def fit_features(
     numeric = [j for j in coordinates if len(distinct[j][0]) > 2]
     n_ramps = min(most_ramps, ramp_budget // max(len(numeric), 1))
     found = [(j, VALUE, *_standardising(points[:, j], knee)) for j in numeric]
-    found += [(j, VALUE, points[0, j], 12**-0.5) for j in dormant if len(distinct[j][0]) == 1]  # as if uniform
-    numeric = [j for j, *_ in found]
     for j, (values, counts) in distinct.items():
         kind = RAMP if len(values) > 2 else INDICATOR
         knots = values if kind == INDICATOR else _knots(values, counts, n_ramps) if n_ramps > 1 else values[:0]

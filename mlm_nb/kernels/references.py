@@ -9,17 +9,21 @@ __all__ = ['maximin', 'choose_references']
 import numpy as np
 
 from .distances import Distances
+from .measured import Dissimilarity, Measured
 from ..linalg.threads import CACHE_CELLS, Array, map_blocks
 
 # %% ../../nbs/kernels/references.ipynb #69d3ea68
-def maximin(points: Array, count: int) -> Array:
+def maximin(points: Array, count: int, measure: Dissimilarity | None = None) -> Array:
     "Indices of `count` distinct `points`: the first, then always the one farthest from those chosen."
     # Gridded data is full of ties; a fixed preference for earlier rows settles them the same way in any units.
     preference = 1 - 1e-9 * np.arange(len(points))
     gaps, chosen, batch = np.full(len(points), np.inf), [0], [0]
 
+    def apart(few: Array, many: Array) -> Array:
+        return Measured(few, measure)(many).T if measure else Distances.to(many, points[0])(few)
+
     def shrink(rows: slice) -> None:
-        nearest = Distances.to(points[rows], points[0])(newest).min(axis=0)
+        nearest = apart(newest, points[rows]).min(axis=0)
         gaps[rows] = np.minimum(gaps[rows], nearest * preference[rows])
 
     while len(chosen) < count:
@@ -29,7 +33,7 @@ def maximin(points: Array, count: int) -> Array:
         size = min(256, len(points) - 1, 16 + 4 * len(batch))
         ranked = np.argpartition(-gaps, size)
         leaders, runner_up = ranked[:size], max(gaps[ranked[size]], 0)
-        between = Distances.to(points[leaders], points[0])(points[leaders]) * preference[leaders]
+        between = apart(points[leaders], points[leaders]) * preference[leaders]
         leading, batch = gaps[leaders], []
         while len(chosen) + len(batch) < count and leading[winner := leading.argmax()] >= runner_up:
             batch.append(leaders[winner])
@@ -39,8 +43,8 @@ def maximin(points: Array, count: int) -> Array:
     return np.array(chosen)
 
 
-def choose_references(points: Array, count: int, method: str, seed: int) -> Array:
+def choose_references(points: Array, count: int, method: str, seed: int, measure: Dissimilarity | None = None) -> Array:
     'Indices of `count` of the distinct `points`, by the `method` "maximin" or "random".'
     if method == "random":
         return np.random.default_rng(seed).permutation(len(points))[:count]
-    return maximin(points, count)
+    return maximin(points, count, measure)

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from .distances import Distances, ToReferences
 from .features import Features
+from .measured import Dissimilarity, Measured
 from .sites import Sites
 from ..linalg.threads import CACHE_CELLS, Array, map_blocks
 
@@ -125,16 +126,18 @@ class Metric:
         return total
 
 # %% ../../nbs/kernels/shaped.ipynb #466be68f
-AnyMetric = Metric | Array | None
+AnyMetric = Metric | Dissimilarity | Array | None
 
 
 def stretch(points: Array, metric: AnyMetric) -> Array:
     "Scaled `points` under a metric."
     if isinstance(metric, np.ndarray):
         return points * metric if metric.ndim == 1 else points @ metric
-    return points if metric is None else metric(points)
+    return metric(points) if isinstance(metric, Metric) else points
 
 
 def distances_to(references: Array, metric: AnyMetric) -> ToReferences:
     "The basis of `references` that are already stretched by `metric`."
+    if isinstance(metric, Dissimilarity):
+        return Measured(references, metric)
     return Shaped(references, metric.form) if isinstance(metric, Metric) else Distances.to(references)

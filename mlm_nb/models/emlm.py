@@ -33,21 +33,24 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
     return parameters.as_published(cls, overrides, n_references=size, alpha=1e-6)
 
 
-def _automatic(training: Training, smooth: bool) -> tuple[int, float | None]:
-    if training.streaming or not smooth:
+def _automatic(training: Training) -> tuple[int, float | None]:
+    if training.streaming or not training.smooth:
         return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
     return count_references(training.stretched, training.columns.encode, training.source.place, training.distances_to)
 
 
 def _basis(estimator: Any) -> BasisChoice:
     smooth, metric, how = estimator.penalty == "smooth", estimator.learn_metric, estimator.references
+    if (distance := estimator.distance) != "euclidean" and metric in ("diagonal", "full"):
+        raise ValueError(f"learn_metric={metric!r} needs the Euclidean distance. Use 'auto' or False.")
     if isinstance(how, str):
-        return References(estimator.n_references, how, _automatic, estimator.random_state, smooth, metric)
+        return References(estimator.n_references, how, _automatic, estimator.random_state, smooth, metric, distance)
+    if distance == "precomputed":
+        raise ValueError("With precomputed distances, references must be 'maximin' or 'random'.")
     if np.shape(how)[1] != estimator.n_features_in_:
         raise ValueError(f"references has {np.shape(how)[1]} columns, but X has {estimator.n_features_in_}.")
-    return GivenPoints(
-        dense(estimator._schema.read(how, "references")).astype(float), smooth, metric != "auto" and metric
-    )
+    points = dense(estimator._schema.read(how, "references")).astype(float)
+    return GivenPoints(points, smooth, metric != "auto" and metric, distance)
 
 # %% ../../nbs/models/emlm.ipynb #7b01e52c
 @parameters.with_parameters
@@ -56,6 +59,7 @@ class EMLMRegressor(RegressorMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: Any = parameters.references_or_points()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     learn_metric: str | bool = parameters.learn_metric()
     solver: str = parameters.solver()
@@ -76,6 +80,7 @@ class EMLMClassifier(ClassifierMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: Any = parameters.references_or_points()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     learn_metric: str | bool = parameters.learn_metric()
     loss: str = parameters.class_loss()
@@ -98,6 +103,7 @@ class RobustEMLMRegressor(RegressorMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: Any = parameters.references_or_points()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     learn_metric: str | bool = parameters.learn_metric()
     loss: str = parameters.loss()
@@ -119,6 +125,7 @@ class RobustEMLMClassifier(ClassifierMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: Any = parameters.references_or_points()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     learn_metric: str | bool = parameters.learn_metric()
     loss: str = parameters.class_loss()

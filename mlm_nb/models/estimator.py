@@ -20,8 +20,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.checks import check_labels, check_rows, check_values, number_labels
 from ..data.chunks import each_chunk, is_lazy, read_chunks, row_chunked, unwrapped
+from ..data.pairwise import as_matrix, check_square
 from ..data.rows import Source
 from ..data.tables import Schema, as_given, merged, survey
+from ..kernels.measured import Dissimilarity
 from ..kernels.shaped import Metric
 from ..linalg.threads import Array
 from . import parameters
@@ -29,7 +31,7 @@ from .fit import fit_recipe
 from .fitted import Fit, Model
 from .readouts import Anchors, Columns
 from .recipe import BasisChoice, Loss, Recipe, Task
-from .streams import Waiting
+from .streams import Following
 from .tasks import ManyLabels, OneLabel, Values
 
 # %% ../../nbs/models/estimator.ipynb #7e67bcda
@@ -46,12 +48,12 @@ def _attributes(fit: Fit, schema: Schema, has_metric: bool) -> dict[str, Any]:
         found.update(n_hidden_=len(model.basis), weight_scale_=fit.weight_scale, hidden_weights_=model.basis.operand)
     else:
         found.update(n_references_=len(model.basis), references_=as_given(schema, fit.references))
-        found.update(reference_indices_=fit.reference_indices)
+        found.update(reference_indices_=fit.reference_indices, penalty_="smooth" if model.smooth else "ridge")
+        found.update(distance_power_=model.metric.power if isinstance(model.metric, Dissimilarity) else 1.0)
     if outliers := fit.outliers:
         found.update(robust_weights_=outliers.robust_weights, outlier_mask_=outliers.mask, n_iter_=outliers.n_iter)
-    return found | (
-        {"metric_": model.metric.summary if isinstance(model.metric, Metric) else model.metric} if has_metric else {}
-    )
+    linear = model.metric.summary if isinstance(model.metric, Metric) else model.metric
+    return found | ({"metric_": linear if isinstance(linear, np.ndarray) else None} if has_metric else {})
 
 # %% ../../nbs/models/estimator.ipynb #e6f22557
 def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
@@ -60,17 +62,29 @@ def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
     stand_in = X if rows is None else X._meta if hasattr(X, "columns") else np.zeros((1, X.shape[1]))
     if len(getattr(stand_in, "shape", ())) != 2:  # reading it gives the better message
         rows = stand_in = estimator._schema.read(X)
+    elif rows is None and estimator._schema.pairwise:  # a bad cell is named first, as scikit-learn expects
+        rows = estimator._schema.read(X)
     validate_data(estimator, stand_in, reset=reset, skip_check_array=True)
     return estimator._schema.read(X) if rows is None else rows
 
 
+def _read_square(estimator: Any, X: Any) -> Array:
+    if is_lazy(X):
+        raise TypeError("Precomputed distances must be in memory. Call .compute() on the Dask input.")
+    estimator._schema, square = Schema({}, {}, pairwise=True), check_square(as_matrix(X), "X")
+    validate_data(estimator, X, skip_check_array=True)
+    return square
+
+
 def _learn_schema(estimator: Any, X: Any) -> None:
-    "A stream goes on learning levels for as long as it holds all its rows."
+    "A stream that can choose a new basis goes on learning levels, but not identifiers without end."
     known, look = vars(estimator).get("_schema"), partial(survey, codes=estimator.categorical_features)
     stream, fit = vars(estimator).get("_stream"), vars(estimator).get("_fit")
-    if known is None or isinstance(stream, Waiting) or (stream is None and fit and fit.rows):
+    if known is None or isinstance(stream, Following) or (stream is None and fit and fit.rows):
         needs_pass = is_lazy(X) and (hasattr(X, "columns") or not isinstance(estimator.categorical_features, str))
         found = each_chunk(X).total(look, merged) if needs_pass else {} if is_lazy(X) else merged(look(X), {})
+        if fit and stream and stream.kept and not stream.kept.complete:
+            found = {column: cells for column, cells in found.items() if column not in fit.model.encoder.identifiers()}
         estimator._schema = Schema.of(found) if known is None else known.extended(found)
 
 # %% ../../nbs/models/estimator.ipynb #de8d2ce9
@@ -78,8 +92,12 @@ def read(estimator: Any, X: Any, y: Any, sample_weight: Any, groups: Any = None)
     "The checked rows and the recipe for them. The first call sets what `estimator` knows of its data."
     X, y, sample_weight, groups = map(unwrapped, (X, y, sample_weight, groups))
     classifies = get_tags(estimator).classifier_tags
-    _learn_schema(estimator, X)
-    X, schema = read_inputs(estimator, X, reset="n_features_in_" not in vars(estimator)), estimator._schema
+    if (is_new := "n_features_in_" not in vars(estimator)) and get_tags(estimator).input_tags.pairwise:
+        X = _read_square(estimator, X)
+    else:
+        _learn_schema(estimator, X)
+        X = read_inputs(estimator, X, reset=is_new)
+    schema = estimator._schema
     check = partial(
         check_rows,
         check_targets=partial(check_labels, allow_many=classifies.multi_label) if classifies else check_values,
@@ -96,7 +114,13 @@ def read(estimator: Any, X: Any, y: Any, sample_weight: Any, groups: Any = None)
         )
         task = ManyLabels() if many else OneLabel(len(estimator.classes_))
     alpha = None if isinstance(estimator.alpha, str) else np.array(estimator.alpha, float) + 0
-    settings = estimator.scaling, alpha, estimator.fit_intercept, estimator.calibrate, bool(estimator.verbose)
+    settings = (
+        None if schema.pairwise else estimator.scaling,
+        alpha,
+        estimator.fit_intercept,
+        estimator.calibrate,
+        bool(estimator.verbose),
+    )
     basis, task, loss = estimator._parts(task)
     return Recipe(basis, task, loss, estimator.n_features_in_, sorted(schema.levels), *settings), source
 
@@ -159,11 +183,17 @@ class _Estimator(BaseEstimator):
     def _apply(self, function: Callable[[Array], Array], X: Any) -> Any:
         return self._model().in_blocks(function, read_inputs(self, unwrapped(X)), vars(self)["_schema"].read)
 
+    @property
+    def metric(self) -> Any:
+        "`distance`, under the name by which scikit-learn tells distances from kernels."
+        return vars(self).get("distance")
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_fit" in vars(self)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.sparse = tags.input_tags.allow_nan = self.metric != "precomputed"
         tags.target_tags.multi_output = not isinstance(self, ClassifierMixin)
         return tags

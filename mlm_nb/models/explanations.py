@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.distances import ToReferences
-from ..kernels.shaped import Metric, stretch
+from ..kernels.distances import Distances
+from ..kernels.measured import Measured
+from ..kernels.shaped import Metric, Shaped, stretch
 from ..linalg.threads import Array, parallel_map
 from .fitted import Model
 from .readouts import Columns
@@ -20,13 +21,13 @@ from .readouts import Columns
 # %% ../../nbs/models/explanations.ipynb #7643bdaa
 def _gradient(model: Model, X: Array) -> Array:
     basis, metric, readout, width = model.basis, model.metric, model.readout, X.shape[1]
-    assert isinstance(basis, ToReferences) and isinstance(readout, Columns)
+    assert isinstance(basis, Distances | Shaped) and isinstance(readout, Columns)
     points = stretch(scaled := model.scaler(encoded := model.encoder(X)), metric)
     slopes = basis.gradient(model.coef, points)
     slopes = (
         metric.pulled_back(scaled, slopes)
         if isinstance(metric, Metric)
-        else stretch(slopes, None if metric is None else metric.T)
+        else stretch(slopes, metric.T if isinstance(metric, np.ndarray) else None)
     )
     by_column = np.where(np.isnan(X), np.nan, model.scaler.slope(encoded)[:, :width])
     by_column[:, [category.column for category in model.encoder.categories]] = np.nan
@@ -37,12 +38,16 @@ def _gradient(model: Model, X: Array) -> Array:
 
 def predict_gradient(self: Any, X: Any) -> Any:
     "Shape (n, d) or (n, q, d): the derivative of each output by each feature, in the user's units."
+    if isinstance(self._model().basis, Measured):
+        raise ValueError("predict_gradient needs distance='euclidean'.")
     return self._apply(partial(_gradient, self._model()), X)
 
 # %% ../../nbs/models/explanations.ipynb #f247645e
 def feature_importances(self: Any) -> Array:
     "Shape (d,), summing to 1: how far the output moves when a column is swapped for another row's."
     model, references = self._model(), self._fit.references
+    if self._schema.pairwise:
+        raise AttributeError("Precomputed distances have no features, and so no importances.")
     count = int(np.clip(2**35 // (references.size * model.basis.width), 32, 1024))
     rows, others = references[np.random.default_rng(0).integers(len(references), size=(2, count))]
     scale, before = model.readout.scale if isinstance(model.readout, Columns) else 1, model(rows)

@@ -15,21 +15,25 @@ import numpy as np
 
 from ..data.encoding import Category, Encoder
 from ..data.powers import Powers
+from ..data.reservoir import Reservoir
 from ..data.rows import Rows
 from ..data.scaling import Scaler
 from ..data.tables import Schema
 from ..kernels.distances import Distances
 from ..kernels.features import Features
+from ..kernels.measured import Dissimilarity, Measured
 from ..kernels.shaped import Form, Metric, Shaped
 from ..kernels.sigmoids import Sigmoids
 from ..kernels.sites import Sites
 from ..linalg.threads import Array
+from .drift import Lookout
 from .fitted import Fit, Model
 from .landmarks import Landmarks
 from .multilabel import LabelSets
 from .probabilities import Link
 from .readouts import Anchors, Classes, Columns
-from .streams import Running, Stream, Waiting
+from .running import Running
+from .streams import Following, Stream
 from .uncertainty import Intervals, NearestLandmark, Quantiles, Spread, symmetric_quantiles
 from ..selection.noise import LogScale
 from ..solvers.irls import Outliers
@@ -53,11 +57,11 @@ class Saved:
 
 _SAVED = "kind: parameters:* n_features:=d feature_names:d|- schema: classes:q|- fit:d,q|- stream:d|-"
 _FIT = "model:m,d,k,q alpha:|q solver: references:m,d|- reference_indices:m|- weight_scale:|- outliers:|-"
-_MODEL = "encoder:d scaler:e metric:e|e,e|d,p,p|- basis:m,p smooth: shift:m|- readout:k,q coef:m,k intercept:k"
+_MODEL = "encoder:d scaler:e metric:e|e,e|d,p,p||- basis:m,p smooth: shift:m|- readout:k,q coef:m,k intercept:k"
 _METRIC = "features:f,v near:f trend:f mixing:v,v|- signatures:s signature_scale:s form: summary:d|d,d sites:|-"
 RECORDS: dict[str, tuple[Any, str, str]] = {
     "saved": (Saved, "", _SAVED),
-    "schema": (Schema, "", "kinds:* levels:*"),
+    "schema": (Schema, "", "kinds:* levels:* pairwise:"),
     "fit": (Fit, "d?,q", _FIT + " summary:m,k|- rows:d|- offsets:m,d|-"),
     "model": (Model, "m,d?,k,q", _MODEL + " calibration:q|-"),
     "encoder": (Encoder, "d?", "fill:d|- flagged:n categories:*"),
@@ -67,6 +71,8 @@ RECORDS: dict[str, tuple[Any, str, str]] = {
     "features": (Features, "f,v", "coordinate:f kind:f start:f width:f limits:two,v knee:"),
     "form": (Form, "", "amplitude: power: n_near: n_trend: codes:c code_near:c code_trend:c"),
     "shaped": (Shaped, "m,p", "operand:m,p form:"),
+    "measured": (Measured, "m,p", "operand:m,p measure:"),
+    "dissimilarity": (Dissimilarity, "", "distance: power: spread:e|e,e|-"),
     "distances": (Distances, "m,d", "operand:m,d+2 centre:d"),
     "powers": (Powers, "q", "power:q origin:q unit:q limits:two,q mean:q deviation:q smearing:q"),
     "sigmoids": (Sigmoids, "m,d", "operand:m,d+1"),
@@ -88,7 +94,9 @@ RECORDS: dict[str, tuple[Any, str, str]] = {
     "sums": (Sums, "m,k", "gram:m,m cross:m,k+1 totals:k+1"),
     "triangle": (Triangle, "m,k", "factor:m+1,m+1 targets:m+1,k"),
     "rows": (Rows, "d?", "X:n|n,d y:n|n,q weights:n subjects:-"),
-    "waiting": (Waiting, "d?", "rows:d"),
+    "following": (Following, "d?", "waiting:d|- kept:d|- recent:d|- lookout:|- n_learned: seed:|-"),
+    "reservoir": (Reservoir, "d?", "rows:d n_seen: estimates:n,k"),
+    "lookout": (Lookout, "", "usual:four,k since:two,k n_usual: n_before:"),
     "running": (Running, "d?", "strength:|q expects_new_columns: probe:d|- stride: n_later:"),
 }
 
@@ -105,6 +113,11 @@ def encode(value: Any, arrays: dict[str, Array]) -> Any:
     for name in (name for name, record in RECORDS.items() if record[0] is type(value)):
         parts = [encode(getattr(value, field), arrays) for field in signature(type(value)).parameters]
         return {"record": name, "fields": dict(zip(_layout(name), parts, strict=True))}
+    if callable(value):
+        raise TypeError(
+            f"Cannot save the callable {value!r}: a file holds no code. "
+            "Fit with the name of a distance or with 'precomputed', or pickle the model."
+        )
     if isinstance(value, list | tuple):
         return {"list": [encode(item, arrays) for item in value]}
     if isinstance(value, dict):

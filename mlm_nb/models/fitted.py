@@ -101,4 +101,4 @@ class Fit:
     outliers: Outliers | None = None  # for each training row
     summary: Sums | Triangle | None = None  # of all rows, if it is small or a stream asked for it
     rows: Rows | None = None  # all rows, if each lies on a reference; X is that reference's number
-    offsets: Array | None = None  # (m, d): where a stream's references lie in columns that have not varied yet
+    offsets: Array | None = None  # (m, d): where a stream of format 1 put its references in constant columns

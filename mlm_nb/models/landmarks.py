@@ -67,9 +67,6 @@ class RidgeDistances(ToReferences):
     def radii(self) -> Array:
         return len(self.functions) / 2 * self._between.radii**2
 
-    def gradient(self, coef: Array, points: Array) -> Array:
-        raise NotImplementedError
-
 # %% ../../nbs/models/landmarks.ipynb #e57aa5f7
 def _size(squares: Array, weights: Array) -> Array:
     "The log of the root mean of `squares` (g, q), of which none counts as more than ten times their mean."

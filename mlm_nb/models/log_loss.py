@@ -155,7 +155,7 @@ class BlendedLoss(SquaredLoss):
 
     def solve(self, recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
         n_classes = readout.encode(training.given.y[:1]).shape[1]
-        has_prior = recipe.basis.smooth and recipe.alpha is None and training.learned.variance is not None
+        has_prior = training.smooth and recipe.alpha is None and training.learned.variance is not None
         size = min(defaults.LOG_REFERENCES, defaults.LOG_COEFFICIENTS // n_classes)
         if not has_prior or training.streaming or size < n_classes:
             return super().solve(recipe, training, layout, readout)

@@ -33,13 +33,14 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
     return parameters.as_published(cls, overrides, n_references=size, alpha=0.0)
 
 
-def _automatic(training: Training, smooth: bool) -> tuple[int, None]:
+def _automatic(training: Training) -> tuple[int, None]:
     return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
 
 
 def _basis(estimator: Any) -> References:
-    smooth = estimator.penalty == "smooth"
-    return References(estimator.n_references, estimator.references, _automatic, estimator.random_state, smooth)
+    smooth, distance = estimator.penalty == "smooth", estimator.distance
+    choice = estimator.n_references, estimator.references, _automatic, estimator.random_state
+    return References(*choice, smooth, smooth and distance != "euclidean", distance)
 
 # %% ../../nbs/models/mlm.ipynb #19eb6984
 @parameters.with_parameters
@@ -48,6 +49,7 @@ class MLMRegressor(RegressorMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: str = parameters.references()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     scale_targets: bool = parameters.scale_targets()
     solver: str = parameters.solver()
@@ -67,6 +69,7 @@ class RobustMLMRegressor(RegressorMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: str = parameters.references()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     scale_targets: bool = parameters.scale_targets()
     loss: str = parameters.loss()
@@ -89,6 +92,7 @@ class MLMClassifier(ClassifierMixin, _Estimator):
 
     n_references: int | float | str = parameters.n_references()
     references: str = parameters.references()
+    distance: Any = parameters.distance()
     penalty: str = parameters.penalty()
     loss: str = parameters.class_loss()
     class_weight: Any = parameters.class_weight()

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Class', 'FLAG', 'alpha', 'scaling', 'categorical_features', 'fit_intercept', 'calibrate', 'random_state', 'verbose',
-           'n_references', 'references', 'references_or_points', 'penalty', 'learn_metric', 'n_hidden', 'weight_scale',
-           'scale_targets', 'class_loss', 'class_weight', 'solver', 'loss', 'init', 'max_iter', 'tol', 'option',
-           'check_parameters', 'with_parameters', 'parameter_table', 'as_published']
+           'n_references', 'references', 'references_or_points', 'distance', 'penalty', 'learn_metric', 'n_hidden',
+           'weight_scale', 'scale_targets', 'class_loss', 'class_weight', 'solver', 'loss', 'init', 'max_iter', 'tol',
+           'option', 'check_parameters', 'with_parameters', 'parameter_table', 'as_published']
 
 # %% ../../nbs/models/parameters.ipynb #fa90952a
 import inspect
@@ -31,6 +31,8 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
     "a RandomState": lambda value: isinstance(value, np.random.RandomState),
     "a list": lambda value: np.ndim(value) == 1,
     "one per output": lambda value: np.ndim(value) == 1 and all(map(_KINDS["a number ≥ 0"], value)),
+    "a name": lambda value: isinstance(value, str),
+    "a function": callable,
     "a dict": lambda value: isinstance(value, dict),
     "a 2-D array": lambda value: np.ndim(value) == 2,
 }
@@ -103,13 +105,19 @@ _COUNT = """A count, or a fraction, of the distinct rows with positive weight. A
 'auto' uses them all on small data, and a subset within a fixed budget on large data."""
 _POINTS = "How rows are chosen as references, or the points themselves, which override n_references."
 _METRIC = """Learn each column's scale and warp, the smoothness and a trend; 'full' also mixes the columns.
-'auto' is 'full' up to 128 numeric columns, and False for given points. False is the plain distance."""
+'auto' is 'full' up to 128 numeric columns, and False for given points. False is the plain distance.
+Of another distance than the Euclidean, 'auto' learns only a power."""
 _UNITS = "Hidden units. 'auto' is twice the distinct rows, from 100 to 2000."
 _STEEPNESS = "Hidden weights are uniform within ± this. 'auto' chooses it by leave-one-out."
 n_references = option("auto", ["auto", "an int ≥ 1", "a float in (0, 1]"], _COUNT, kw_only=False)
 references = option("maximin", ["maximin", "random"], "How rows are chosen as references.")
 references_or_points = option("maximin", ["maximin", "random", "a 2-D array"], _POINTS)
-penalty = option("smooth", ["smooth", "ridge"], "Penalise the function's roughness, or the size of its coefficients.")
+_DISTANCE = """A name that SciPy's cdist knows, or a function of two 2-D arrays; both see the scaled inputs.
+With 'precomputed', X holds the distances to the training rows."""
+_PENALTY = """Penalise the function's roughness, or the size of its coefficients.
+A distance that is not of negative type gets 'ridge' in any case; see penalty_."""
+distance = option("euclidean", ["euclidean", "precomputed", "a name", "a function"], _DISTANCE)
+penalty = option("smooth", ["smooth", "ridge"], _PENALTY)
 learn_metric = option("auto", ["auto", "diagonal", "full", False], _METRIC)
 n_hidden = option("auto", ["auto", "an int ≥ 1"], _UNITS, kw_only=False)
 weight_scale = option("auto", ["auto", "a number > 0"], _STEEPNESS)

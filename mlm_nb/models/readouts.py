@@ -102,12 +102,12 @@ class Anchors(Readout):
 # %% ../../nbs/models/readouts.ipynb #d6c7dfff
 @dataclass(frozen=True)
 class Classes(Readout):
-    "Class numbers as one-hot columns."
+    "Class numbers as one-hot columns. Rows that hold shares of the classes stay as they are."
 
     n_classes: int
 
     def encode(self, y: Array) -> Array:
-        return (y[:, None] == np.arange(self.n_classes)).astype(float)
+        return y if y.ndim == 2 else (y[:, None] == np.arange(self.n_classes)).astype(float)
 
     def decode(self, fitted: Array) -> Array:
         return fitted.round(12)  # so that a tie is a tie in every batch, and in the probabilities

@@ -8,13 +8,14 @@ __all__ = ['Outcome', 'Training', 'Layout', 'Validation', 'BasisChoice', 'Loss',
 # %% ../../nbs/models/recipe.ipynb #19d86ebf
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..data.encoding import Encoder
 from ..data.rows import Rows, Source
 from ..data.sample import Sample
 from ..data.scaling import Scaler
 from ..kernels.distances import Basis, ToReferences
+from ..kernels.measured import Dissimilarity
 from ..kernels.shaped import distances_to, stretch
 from ..linalg.threads import Array
 from .fitted import Fit, Model
@@ -35,6 +36,7 @@ class Training:
     scaler: Scaler
     columns: Readout  # the targets as plain columns, on which choices are made
     learned: LearnedMetric
+    smooth: bool  # the penalty; else it is ridge
     streaming: bool  # more rows will follow
     outliers: Outliers | None = None
 
@@ -42,6 +44,11 @@ class Training:
     def stretched(self) -> Sample:
         "The sample under the learned metric."
         return replace(self.sample, points=stretch(self.sample.points, self.learned.metric))
+
+    @property
+    def measure(self) -> Dissimilarity | None:
+        "The user's distance, if it is not the Euclidean one."
+        return self.learned.metric if isinstance(self.learned.metric, Dissimilarity) else None
 
     def distances_to(self, stretched: Array) -> ToReferences:
         return distances_to(stretched, self.learned.metric)
@@ -54,8 +61,7 @@ class Layout(NamedTuple):
     scaler: Scaler
     chosen: Array  # the groups of the sample that are references, in order; may be empty
     alpha: float | None = None  # a good penalty, if choosing the size turned one up
-    references: Array | None = None  # this and the next two are as in `Fit`
-    offsets: Array | None = None
+    references: Array | None = None  # this and the next are as in `Fit`
     weight_scale: float | None = None
 
 
@@ -74,11 +80,14 @@ class Validation(NamedTuple):
 class BasisChoice:
     "How the basis is chosen."
 
-    smooth = False  # else the penalty is ridge
+    smooth = False  # is that penalty wanted?
     learn_metric: str | bool = False
+    distance: Any = "euclidean"
     on_rows = False  # the functions are centred on training rows
     tunes = False  # choosing it looks at the targets
-    rows_to_fix = 20  # how many distinct rows a stream waits for
+    is_given = False  # choosing it looks at no rows
+    rows_to_fix = 20  # how many rows a stream waits for
+    random_state: Any = None
 
     def size(self, sample: Sample | None, source: Source, streaming: bool) -> int:
         "The number of functions as far as it is known before any fit, or 0. Without a `sample`, the rows they need."
@@ -131,10 +140,6 @@ class Task:
     def readout(self, training: Training, chosen: Array) -> Readout:
         "The columns to fit, once the groups `chosen` are the references."
         return training.columns
-
-    def can_fix_basis(self, y: Array) -> bool:
-        "May a stream that has seen these targets fix its read-out?"
-        return True
 
     def check_batch(self, model: Model, batch: Rows) -> None:
         "Refuse later rows that the read-out cannot learn."

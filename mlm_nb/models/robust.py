@@ -76,7 +76,7 @@ def _solve_by_irls(loss: "RobustLoss", recipe: Recipe, training: Training, layou
 # %% ../../nbs/models/robust.ipynb #99375fd1
 def _as_judged(recipe: Recipe, training: Training) -> tuple[Sample, Array, list[slice]]:
     "The sample and the layout of its coordinates: its own, unless the user has fixed the geometry."
-    if recipe.scaling or recipe.basis.learn_metric:
+    if not training.measure and (recipe.scaling or recipe.basis.learn_metric):
         return training.sample, *training.encoder.owners(recipe.n_features)
     points = principal_coordinates(training.sample.points, training.distances_to)
     return replace(training.sample, points=points), np.arange(points.shape[1]), []

@@ -44,6 +44,9 @@ def _record(name: str, **fields: Any) -> dict[str, Any]:
 def _renamed(value: dict[str, Any]) -> dict[str, Any]:
     if "part" in value:
         name = {"AnchorFrame": "anchor frame", "LabelSets": "label sets"}.get(value["part"], value["part"].lower())
+        if name == "waiting":
+            nothing = dict.fromkeys(["kept", "recent", "lookout", "seed"])
+            return _record("following", waiting=value["fields"]["rows"], n_learned=0, **nothing)
         if name == "intervals":
             spread, quantiles = (
                 _record(part, **value["fields"]) for part in ("nearest landmark", "symmetric quantiles")
@@ -88,7 +91,7 @@ def _from_version_1(text: str) -> dict[str, Any]:
     return _record(
         "saved",
         kind=kind,
-        schema=_record("schema", kinds={"dict": []}, levels={"dict": []}),
+        schema=_record("schema", kinds={"dict": []}, levels={"dict": []}, pairwise=False),
         **known,
         fit=fit,
         stream=None if on_references else stream,

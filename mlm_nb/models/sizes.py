@@ -21,7 +21,7 @@ from ..linalg.threads import Array, own_threads
 from .elm import ELMClassifier, ELMRegressor
 from .emlm import EMLMClassifier, EMLMRegressor
 from .estimator import read, read_inputs
-from .fit import learn_weights_and_metric, sample_and_encode
+from .fit import choose_model
 from .fitted import Model
 from .parameters import check_parameters
 from .plots import axes_or_new
@@ -108,8 +108,7 @@ def size_path(
     if not isinstance(rows, Rows):
         raise TypeError("size_path works in memory. Call .compute() on the Dask input.")
     test, weight = None if X_test is None else _test_rows(estimator, X_test, y_test), rows.weights.sum()
-    training = learn_weights_and_metric(recipe, sample_and_encode(recipe, rows, streaming=False))
-    model, _ = unsolved(recipe, training, recipe.basis.choose(training), training.columns)
+    model, _ = unsolved(recipe, *choose_model(recipe, rows))
     if len(model.basis) < sizes[-1]:
         raise ValueError(
             f"The largest size is {sizes[-1]}, but only {len(model.basis)} distinct rows can be references."

@@ -29,9 +29,12 @@ from ..solvers.summaries import summarise
 # %% ../../nbs/models/solving.ipynb #8b380c01
 def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strategy]:
     "How to solve for a basis of this size. Raises `MemoryError` if it cannot fit."
-    source, sample, smooth, on_rows = training.source, training.sample, recipe.basis.smooth, recipe.basis.on_rows
+    source, sample, smooth, on_rows = training.source, training.sample, training.smooth, recipe.basis.on_rows
     width = size if recipe.task.per_reference else training.columns.encode(sample.rows.y[:1]).shape[1]
-    sizes, can_guide = (len(source), size, training.sample.points.shape[1], width), smooth or not recipe.validates
+    sizes, can_guide = (
+        (len(source), size, training.sample.points.shape[1], width),
+        smooth or not (recipe.validates or training.measure),
+    )
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming
     shape = Shape(*sizes, source.place, smooth, recipe.fit_intercept, on_rows and can_guide, all_rows)
     needs_sums = training.streaming or recipe.validates_all or (recipe.alpha is None and not smooth)
@@ -52,7 +55,7 @@ def unsolved(recipe: Recipe, training: Training, layout: Layout, readout: Readou
     sample, basis, nothing = training.stretched, layout.basis, np.zeros(0)
     shift = basis.matrix(sample.points[evenly(len(sample), 32)]).mean(axis=0) if recipe.fit_intercept else None
     embedding = training.encoder, layout.scaler, training.learned.metric
-    model = Model(*embedding, basis, recipe.basis.smooth, shift, readout, nothing, nothing)
+    model = Model(*embedding, basis, training.smooth, shift, readout, nothing, nothing)
     return model, replace(sample, reference=sample.places(layout.chosen))
 
 
@@ -70,7 +73,7 @@ def _penalty(recipe: Recipe, training: Training, layout: Layout, model: Model, s
     if recipe.alpha is not None or (strategy == "spline" and recipe.task.averages):
         return 0.0 if recipe.alpha is None else recipe.alpha
     separately = has_many_penalties(recipe, model.readout)
-    if strategy == "direct" and layout.alpha is None and not (recipe.basis.smooth and len(layout.basis) > 1500):
+    if strategy == "direct" and layout.alpha is None and not (training.smooth and len(layout.basis) > 1500):
         if sample.subject is None:
             return None
         rows, groups = on_their_own(pilot := sample.pilot(defaults.PILOT_ROWS, encode))
@@ -86,7 +89,7 @@ def as_fit(model: Model, solution: Solution, training: Training, layout: Layout)
     "The record of a solved model."
     indices = training.sample.positions[training.sample.first[layout.chosen]] if len(layout.chosen) else None
     details = layout.references, indices, layout.weight_scale, training.outliers
-    return Fit(model.solved(solution), solution.alpha, solution.solver, *details, offsets=layout.offsets)
+    return Fit(model.solved(solution), solution.alpha, solution.solver, *details)
 
 # %% ../../nbs/models/solving.ipynb #9e9facd1
 def _optimism(recipe: Recipe, training: Training) -> float:

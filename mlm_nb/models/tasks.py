@@ -99,9 +99,6 @@ class OutputDistances(Values):
         trusted = np.bincount(sample.member, training.trust.min(axis=1))[chosen] > 0
         return Anchors.at(sample.groups(chosen[trusted] if trusted.any() else chosen, columns.encode).targets, columns)
 
-    def can_fix_basis(self, y: Array) -> bool:
-        return bool((y != y[0]).any(axis=0).all())
-
     def check_batch(self, model: Model, batch: Rows) -> None:
         assert isinstance(model.readout, Anchors)
         flat = np.ptp(anchors := model.readout.in_given_units(), axis=0) == 0
@@ -158,6 +155,3 @@ class ManyLabels(Task):
         return replace(
             model, readout=readout, calibration=fit_link(scores, labels.ravel(), counts.repeat(labels.shape[1]))
         )
-
-    def can_fix_basis(self, y: Array) -> bool:
-        return bool(y.any(axis=0).all())

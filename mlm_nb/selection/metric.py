@@ -14,7 +14,7 @@ from .. import defaults
 from ..data.groups import Groups
 from ..data.powers import Powers
 from ..kernels.features import INDICATOR, Features, fit_features
-from ..kernels.shaped import Form, Metric
+from ..kernels.shaped import AnyMetric, Form, Metric
 from ..kernels.sites import Sites, find_sites
 from ..linalg.threads import Array
 from .ascent import Kernel, Priors, ascend
@@ -25,7 +25,7 @@ from .observations import Observations, on_grid
 class LearnedMetric:
     "A metric, and what was learned beside it."
 
-    metric: Metric | None = None
+    metric: AnyMetric = None
     variance: float | None = None  # the covariance is this times the metric's
     powers: Powers | None = None
     settled: float = 0.0  # gamma, for all outputs together
@@ -78,12 +78,12 @@ class Inputs:
 
 
 def lay_out(
-    pool: Groups, owners: Array, signatures: list[slice], dormant: Array, observations: Observations, kind: str
+    pool: Groups, owners: Array, signatures: list[slice], observations: Observations, kind: str
 ) -> tuple[Inputs, Priors] | None:
     "None if no input varies. The arguments are those of `learn_metric`."
     plain = np.delete(np.arange(len(owners)), np.r_[(np.zeros(0, int), *signatures)])
     n_ramps = min(defaults.MOST_RAMPS, len(pool) // defaults.ROWS_PER_RAMP)
-    features = fit_features(pool.points, plain, dormant, n_ramps, defaults.RAMP_BUDGET, defaults.VALUE_KNEE)
+    features = fit_features(pool.points, plain, n_ramps, defaults.RAMP_BUDGET, defaults.VALUE_KNEE)
     if not len(features.kind) + len(signatures):
         return None
     sites = None if pool.subject[0] >= 0 else find_sites(pool.points, pool.share < 1)
@@ -102,13 +102,12 @@ def learn_metric(
     pool: Groups,
     owners: Array,  # (e,), the column of each coordinate
     signatures: list[slice],
-    dormant: Array,  # coordinates that get a feature even if they are constant
     observations: Observations,
     kind: str,  # "diagonal", "full", or "auto" for full unless there are very many columns
     verbose: bool = False,
 ) -> LearnedMetric:
     "The metric under which the `observations` are most probable."
-    if not (found := lay_out(pool, owners, signatures, dormant, observations, kind)):
+    if not (found := lay_out(pool, owners, signatures, observations, kind)):
         return LearnedMetric()
     (inputs, priors), (z, codes) = found, found[0](pool)
     (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()

@@ -72,7 +72,7 @@ def fit_log_scale(
 def coarse_features(points: Array, first: int = 0) -> Features:
     "Values and a few ramps of the `first` coordinates, and of at most 96 others."
     coordinates = np.r_[np.arange(first), first + evenly(points.shape[1] - first, 96)]
-    return fit_features(points, coordinates, np.zeros(0), *defaults.SCALE_RAMPS, defaults.VALUE_KNEE)
+    return fit_features(points, coordinates, *defaults.SCALE_RAMPS, defaults.VALUE_KNEE)
 
 # %% ../../nbs/selection/noise.ipynb #64b9be69
 def laplace(sizes: Array, eta: Array) -> tuple[Array, Array]:

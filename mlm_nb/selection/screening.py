@@ -71,8 +71,10 @@ def screen(
     )
     telling[member] = _telling(y, centre)
     state = DoubtedTargets(rows[pool], telling[pool] | ~telling[pool].any(axis=0))
-    layout = lay_out(rows[pool], owners, signatures, np.zeros(1, int), state, "auto")
-    assert layout, "a dormant coordinate always has a feature"
+    if not (layout := lay_out(rows[pool], owners, signatures, state, "auto")):  # no input varies, so invent one
+        rows = replace(rows, points=np.random.default_rng(0).random((len(rows), 1)))
+        layout = lay_out(rows[pool], np.zeros(1, int), [], state, "auto")
+    assert layout
     (inputs, priors), (z, codes) = layout, layout[0](rows[pool])
     now, n_iter = ascend(priors, z, codes, state, verbose, min(max_iter, defaults.STEPS))[0], 0
     regions = neighbourhoods(rows.points, np.arange(len(rows)), defaults.POOL_ROWS, np.random.default_rng(0))
