@@ -7,15 +7,15 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'VALUE_KNEE', 'TREND_REACH', 'MOST_MIXED', 'SITE_GAP', 'SITE_ROWS', 'POWERS', 'DISTANCE_POWERS',
            'POWER_MARGIN', 'NEAR_START', 'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'BASE_RATE_VARIANCE',
            'NOISE_START', 'SHAPE_START', 'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION',
-           'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'POOL_ROWS',
-           'CLASS_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE', 'QUIET_STEPS',
-           'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS', 'ALL_ROWS',
-           'REFERENCES_PER_DEGREE', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS',
-           'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS',
-           'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR',
-           'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE',
-           'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT',
-           'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
+           'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'STEP_ROWS',
+           'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE',
+           'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS',
+           'CHECKED_ROWS', 'ALL_ROWS', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES', 'MOST_REFERENCES',
+           'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS',
+           'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS',
+           'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE',
+           'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS',
+           'KEPT_PER_FUNCTION', 'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -50,26 +50,28 @@ MIXING_PRECISION = 50.0  # entries of about 0.14: there are many, and few tables
 
 # %% ../nbs/defaults.ipynb #8a64e056
 LEAST_ROWS = 20  # fewer cannot tell a metric from chance
-BLOCK_ROWS = 750  # of one factorisation; blocks of neighbours lost nothing against one of 1200
+BLOCK_ROWS = 500  # of one factorisation; blocks of neighbours lost nothing against one of 1200
+STEP_ROWS = 3000  # that one step reads, in blocks drawn anew; all 8000 fitted no better
 POOL_ROWS = 10_000  # that the likelihood sees
 CLASS_ROWS = 3  # a class is told from the rest on three times its even share of the pool
 MOST_CLASSES = 100  # that are told from the rest; the metric that suits a hundred suits the others
 BAND_ROWS, BAND_DECADES = 300, 1.5  # outputs share a noise level within this span, which a small spline can tell
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none
-QUIET_NOISE, QUIET_STEPS = 0.01, 48  # so below this noise variance, the ascent goes on for longer
+QUIET_NOISE, QUIET_STEPS = 0.002, 48  # so below this noise variance, the ascent goes on for longer
 STEP_SIZE, MIXING_STEP = 0.4, 0.1  # a weight can change a thousandfold in all, and a mixing entry reach 1
 MOMENTUM, MEMORY = 0.7, 0.9  # Adam's, shortened to suit so few steps
 ROUGHENING = 0.85  # of p for classes: labels hide roughness, and too smooth a kernel costs more than too rough
 SITE_DAMPING = 0.7  # of expectation propagation, whose sites all move at once
 
 # %% ../nbs/defaults.ipynb #0603cfa9
-PILOT_ROWS = 2500  # on which leave-one-out chooses the penalty, in about a second
+PILOT_ROWS = 1500  # on which leave-one-out chooses the penalty; 2500 took four times as long and chose no better
+CHECKED_ROWS = 2500  # on which a distance is checked for negative type, in about a second
 ALL_ROWS = 4096  # up to here every distinct row is a reference, for under a second's work
-REFERENCES_PER_DEGREE = 3  # of freedom; then a subset fits about as well as all rows
+REFERENCES_PER_GAIN = 50_000  # 500 more for each percent that a doubling gains; a further one then gains about 1%
 FEWEST_REFERENCES, MOST_REFERENCES = 2048, 16_384  # the latter takes 1 GiB to factor
 FIXED_REFERENCES = 2048  # for MLM and the ridge penalty, which have no pilot and solve in about a second
 FEWEST_UNITS, MOST_UNITS = 100, 2000  # of an ELM, for the same reason; between them, two for each distinct row
-LOG_REFERENCES = 2048  # that the log loss uses in a blend, where squared loss supplies the finer detail
+LOG_REFERENCES = 1024  # that the log loss uses in a blend, where squared loss supplies the finer detail
 LOG_COEFFICIENTS = 2**14  # and at most this many for all classes together, which bounds its time
 FOLDS = 8  # for the log loss's held-out predictions, which then see almost as many rows as leave-one-out
 BLEND_PRECISION = 4.0  # pulls the two losses towards equal shares, which matters on few rows

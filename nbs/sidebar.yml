@@ -80,6 +80,7 @@ website:
           - kernels/distances.ipynb
           - kernels/features.ipynb
           - kernels/shaped.ipynb
+          - kernels/saturation.ipynb
           - kernels/measured.ipynb
           - kernels/sites.ipynb
           - kernels/axes.ipynb
@@ -101,6 +102,7 @@ website:
       - section: Linear algebra
         contents:
           - linalg/threads.ipynb
+          - linalg/progress.ipynb
           - linalg/memory.ipynb
           - linalg/products.ipynb
           - linalg/cholesky.ipynb
@@ -118,6 +120,7 @@ website:
           - benchmarks/intervals.ipynb
           - benchmarks/robust.ipynb
           - benchmarks/uncertainty.ipynb
+          - benchmarks/default_speed.ipynb
           - benchmarks/speed.ipynb
           - benchmarks/wide.ipynb
           - benchmarks/scale.ipynb

@@ -1,8 +1,11 @@
 """The scikit-learn contract, and the parameters and attributes that the estimators share."""
 
+import contextlib
 import inspect
+import io
 import pickle
 import re
+import time
 
 import joblib
 import numpy as np
@@ -14,6 +17,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mlm_nb
+from mlm_nb.linalg import progress
+from mlm_nb.selection import ascent
 
 from conftest import GRID, NAMES, assert_learned, build, output, problem, size_parameter, two_outputs
 
@@ -106,10 +111,37 @@ def test_robust_emlm_is_in_neither_paper():
     assert not hasattr(mlm_nb.RobustEMLMRegressor, "from_paper")
 
 
-@pytest.mark.parametrize("verbose", [False, True])
+@pytest.mark.parametrize("verbose", [False, True, "auto"])
 @pytest.mark.parametrize("name", ["EMLMRegressor", "RobustMLMRegressor", "RobustEMLMRegressor"])
 def test_only_verbose_fits_show_a_progress_bar(name, verbose, capsys):
     model = build(getattr(mlm_nb, name), verbose=verbose)
     assert_learned(model.fit(*problem(model)))
     shown = "".join(capsys.readouterr())
-    assert re.search(r"\[\d\d:\d\d", shown) if verbose else shown == ""
+    assert re.search(r"\[\d\d:\d\d", shown) if verbose is True else shown == ""
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(("verbose", "patience", "shows"), [("auto", 0, True), ("auto", 1e9, False), (False, 0, False)])
+def test_a_terminal_sees_a_long_fit_unasked(verbose, patience, shows, monkeypatch):
+    def slow_pass(*arguments, one_pass=ascent.one_pass):
+        time.sleep(0.01)
+        return one_pass(*arguments)
+
+    monkeypatch.setattr(ascent, "one_pass", slow_pass)
+    monkeypatch.setattr(progress, "PATIENCE", patience)
+    with contextlib.redirect_stderr(Terminal()) as shown:
+        (model := mlm_nb.EMLMRegressor(verbose=verbose)).fit(*problem(model))
+    assert ("Learning the metric" in shown.getvalue()) == shows
+
+
+def test_every_bar_reaches_its_total(Estimator, capsys):
+    model = (
+        Estimator.from_paper(20, verbose=True) if "RobustMLM" in Estimator.__name__ else build(Estimator, verbose=True)
+    )
+    model.fit(*problem(model))
+    for last in (bar.split("\r")[-1] for bar in capsys.readouterr().err.split("\n") if "steps" in bar):
+        assert re.search(r" (\d+)/\1 |: [1-9]\d* steps", last), last

@@ -64,7 +64,7 @@ def test_a_name_a_function_and_a_matrix_agree(DistanceBased):
 @pytest.mark.parametrize("name", ["cityblock", "chebyshev", "sqeuclidean"])
 @pytest.mark.parametrize("checked_rows", [2500, 100])
 def test_defaults_beat_tuned_neighbours_on_an_interaction(name, checked_rows, monkeypatch):
-    monkeypatch.setattr(defaults, "PILOT_ROWS", checked_rows)
+    monkeypatch.setattr(defaults, "CHECKED_ROWS", checked_rows)
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (1300, 3))
     truth, between = X[:, 0] * X[:, 1] + X[:, 2] / 4, cdist(X, X[:300], name)

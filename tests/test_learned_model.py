@@ -102,3 +102,9 @@ def test_probabilities_stay_sharp_when_a_stream_goes_on_from_a_blend():
     model = EMLMClassifier().fit(X[:150], y[:150])
     before = model.predict_proba(GRID).max(axis=1).mean()
     assert model.partial_fit(X[150:], y[150:]).predict_proba(GRID).max(axis=1).mean() == pytest.approx(before, abs=0.1)
+
+
+def test_two_columns_are_found_among_thousands():
+    X = np.random.default_rng(0).normal(size=(700, 3000))
+    y = X[:, 0] + X[:, 1] > 0
+    assert EMLMClassifier().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.85

@@ -114,6 +114,7 @@ _TALL = {
     "RobustELMRegressor": (2, 1, "array"),
     "RobustMLMRegressor": (2, 1, "array"),
     "RobustEMLMRegressor": (2, 1, "array"),
+    "RobustEMLMClassifier": (2, 1, "array"),
 }
 ESTIMATORS = list(_TALL)
 

@@ -35,7 +35,8 @@ def unmasked(values: Any, name: str | None = None) -> Any:
 def check_inputs(X: Any, name: str = "X", labels: Any = None) -> Any:
     "`X` as a 2-D array or CSR matrix without infinities. `labels` name its columns."
     labels = getattr(X, "columns", labels)
-    X = check_array(unmasked(X), accept_sparse="csr", input_name=name, ensure_all_finite=False)
+    if not (type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size):  # which would pass as it is
+        X = check_array(unmasked(X), accept_sparse="csr", input_name=name, ensure_all_finite=False)
     cells = X if isinstance(X, np.ndarray) else X.data
     with np.errstate(over="ignore", invalid="ignore"):
         if X.dtype.kind != "f" or np.isfinite(cells.sum()):

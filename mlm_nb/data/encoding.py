@@ -23,7 +23,7 @@ class Category(NamedTuple):
     signatures: Array | None  # (L, width), or None for indicators
 
     def __call__(self, X: Array) -> Array:
-        cells = np.nan_to_num(X[:, self.column], nan=-2)
+        cells = np.fmax(X[:, self.column], -2.0)  # NaN becomes -2
         if self.signatures is None:
             return cells[:, None] == self.levels
         place = np.searchsorted(self.levels[:-1], cells)

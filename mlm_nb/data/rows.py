@@ -14,7 +14,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..linalg.threads import Array, T, progress, row_blocks
+from ..linalg.progress import progress
+from ..linalg.threads import Array, T, row_blocks
 
 # %% ../../nbs/data/rows.ipynb #bd2bd892
 class Source(Protocol):
@@ -79,7 +80,7 @@ class Rows:
         positions = ranks if self.weights.all() else np.flatnonzero(self.weights)[ranks]
         return self[slice(None) if len(positions) == len(self) else positions], positions
 
-    def blocks(self, size: int, verbose: bool = False) -> Iterator["Rows"]:
+    def blocks(self, size: int, verbose: bool | None = False) -> Iterator["Rows"]:
         "Dense blocks of at most `size` rows."
         for rows in progress(row_blocks(len(self), size), "Reading rows", verbose):
             if (block := self[rows]).weights.any():

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Number
 from typing import Any
 
@@ -88,12 +89,12 @@ def _distinct(name: Any, cells: Array) -> tuple[list[Any], Array]:
     if cells.dtype != object:
         values, places = np.unique(cells, return_inverse=True)
         return list(values), places
-    found: dict[Any, int] = {}
+    listed = cells.tolist()
     try:
-        places = np.array([found.setdefault(cell, len(found)) for cell in cells.tolist()], np.intp)
+        found = {cell: place for place, cell in enumerate(dict.fromkeys(listed))}
     except TypeError as error:
         raise TypeError(f"In column {name!r}, each argument must be a string, a number or a date: {error}.") from None
-    return list(found), places
+    return list(found), np.fromiter(map(found.__getitem__, listed), np.intp, len(listed))
 
 
 def _is_plain(X: Any) -> bool:
@@ -193,13 +194,18 @@ class Schema:
         "`X` as a matrix of numbers, with NaN for missing cells. A plain array is not copied."
         if self.pairwise:
             return check_distances(as_matrix(X), name)
-        if _is_plain(X := _as_table(X)) and set(self.kinds.values()) <= {"number", "empty"}:
+        if hasattr(X, "iloc") and X.ndim == 2 and len(X) == 1 and X.size < 500:  # pandas is slow to hand out columns
+            columns = list(zip(X.columns, X.to_numpy(object).T, strict=True))
+        elif _is_plain(X := _as_table(X)) and set(self.kinds.values()) <= {"number", "empty"}:
             return check_inputs(X, name)
-        columns = list(_columns(X, name))
-        numbers = np.column_stack(
-            [self._column(index, label, cells) for index, (label, cells, _) in enumerate(columns)]
-        )
-        return check_inputs(numbers, name, [label for label, _, _ in columns])
+        else:
+            columns = [column[:2] for column in _columns(X, name)]
+        numbers = np.array([self._column(index, *column) for index, column in enumerate(columns)])
+        return check_inputs(np.ascontiguousarray(numbers.T), name, [label for label, _ in columns])
+
+    @cached_property
+    def _numbers(self) -> dict[int, dict[str, float]]:
+        return {j: {level: i for i, level in enumerate(levels)} | {"": np.nan} for j, levels in self.levels.items()}
 
     def _column(self, index: int, name: Any, cells: Array) -> Array:
         kind = self.kinds.get(index, "number")
@@ -207,15 +213,14 @@ class Schema:
             return _seconds(cells) if cells.dtype.kind in "Mm" else cells.astype(float)
         values, places = _distinct(name, cells)
         if kind == "category":
-            return _as_levels(self.levels[index].tolist(), values)[places]
+            return _as_levels(self._numbers[index], values)[places]
         return _as_numbers(name, kind, values, places)
 
 # %% ../../nbs/data/tables.ipynb #45b90854
-def _as_levels(levels: list[str], values: list[Any]) -> Array:
-    numbers = {level: number for number, level in enumerate(levels)} | {"": np.nan}
+def _as_levels(numbers: dict[str, float], values: list[Any]) -> Array:
     found = np.array([numbers.get(_level(value), -1) for value in values], float)
     if unseen := {i: cell for i in np.flatnonzero(found == -1) if (cell := _cell(values[i]))[0] != "category"}:
-        by_value = {_cell(level): number for number, level in enumerate(levels)}
+        by_value = {_cell(level): number for level, number in numbers.items()}
         found[list(unseen)] = [by_value.get(cell, -1) for cell in unseen.values()]
     return found
 

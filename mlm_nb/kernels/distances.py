@@ -34,6 +34,10 @@ class Basis(ABC):
     def __call__(self, points: Array, out: Array | None = None) -> Array:
         "Shape (n, m): every function at every point, in `out` if that has the operand's precision."
 
+    def times(self, coef: Array) -> Callable[[Array], Array]:
+        "The function from points to the basis at them, times `coef`."
+        return lambda points: self(points) @ coef
+
     @property
     def width(self) -> int:
         "The multiplications per value."

@@ -24,12 +24,13 @@ def _knots(values: Array, counts: Array, n_ramps: int) -> Array:
     return np.unique(values[np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], n_ramps + 1) - 1e-6)])
 
 
-def _standardising(cells: Array, knee: float) -> tuple[float, float]:
-    "A mean and a deviation that a few cells beyond `knee` deviations do not inflate."
+def _standardising(cells: Array, knee: float) -> tuple[Array, Array]:
+    "For each column, a mean and a deviation that a few cells beyond `knee` deviations do not inflate."
     for _ in range(3):
-        kept = np.clip(cells, cells.mean() - knee * cells.std(), cells.mean() + knee * cells.std())
-        cells = kept if kept.std() > 1e-3 * cells.std() else cells
-    return cells.mean(), cells.std()
+        mean, deviation = cells.mean(axis=0), cells.std(axis=0)
+        kept = np.clip(cells, mean - knee * deviation, mean + knee * deviation)
+        cells = np.where(kept.std(axis=0) > 1e-3 * deviation, kept, cells)
+    return cells.mean(axis=0), cells.std(axis=0)
 
 # %% ../../nbs/kernels/features.ipynb #45a46cbe
 @dataclass(frozen=True)
@@ -73,11 +74,12 @@ def fit_features(points: Array, coordinates: Array, most_ramps: int, ramp_budget
     distinct = {}
     for j in coordinates:
         ordered = np.sort(points[:, j])
-        starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > 1e-9 * (ordered[-1] - ordered[0]))
-        distinct[j] = ordered[starts], np.diff(starts, append=len(ordered))
+        edges = np.ones(len(ordered) + 1, bool)
+        edges[1:-1] = ordered[1:] - ordered[:-1] > 1e-9 * (ordered[-1] - ordered[0])
+        distinct[j] = ordered[edges[:-1]], np.diff(np.flatnonzero(edges))
     numeric = [j for j in coordinates if len(distinct[j][0]) > 2]
     n_ramps = min(most_ramps, ramp_budget // max(len(numeric), 1))
-    found = [(j, VALUE, *_standardising(points[:, j], knee)) for j in numeric]
+    found = [(j, VALUE, *each) for j, *each in zip(numeric, *_standardising(points[:, numeric], knee), strict=True)]
     for j, (values, counts) in distinct.items():
         kind = RAMP if len(values) > 2 else INDICATOR
         knots = values if kind == INDICATOR else _knots(values, counts, n_ramps) if n_ramps > 1 else values[:0]

@@ -6,7 +6,9 @@
 __all__ = ['AnyMetric', 'Form', 'Shaped', 'Metric', 'stretch', 'distances_to']
 
 # %% ../../nbs/kernels/shaped.ipynb #ef4259c9
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from numpy.typing import DTypeLike
 from .distances import Distances, ToReferences
 from .features import Features
 from .measured import Dissimilarity, Measured
+from .saturation import saturate
 from .sites import Sites
 from ..linalg.threads import CACHE_CELLS, Array, map_blocks
 
@@ -38,29 +41,37 @@ class Shaped(ToReferences):
     form: Form
     floor = 1e-11
 
-    def __post_init__(self) -> None:
-        near, trend = map(Distances.to, self._split(self.operand))
-        object.__setattr__(self, "_parts", (near, trend))
+    @cached_property
+    def _parts(self) -> list[Distances]:
+        near, trend = self._split(self.operand)
+        return [Distances.to(near), Distances.to(trend * 0.5**0.5)]
+
+    def __getitem__(self, which: slice | Array) -> Self:
+        vars(part := replace(self, operand=self.operand[which]))["_parts"] = [each[which] for each in self._parts]
+        return part
 
     def _split(self, points: Array) -> list[Array]:
-        return np.split(points, [self.form.n_near, self.form.n_near + self.form.n_trend], axis=1)[:2]
+        return [points[:, : self.form.n_near], points[:, self.form.n_near : self.form.n_near + self.form.n_trend]]
 
-    def _terms(self, points: Array) -> tuple[Array, Array]:
-        "d², and twice the additive part of D."
-        (near, trend), (u, t), form = vars(self)["_parts"], self._split(points), self.form
-        squares, additive = near.squared(u), trend.squared(t, exact=False)
-        for code, to_near, to_trend in zip(form.codes, form.code_near, form.code_trend, strict=True):
-            differs = points[:, code, None] != self.operand[:, code]
-            squares += to_near * differs
-            additive += 2 * to_trend * differs
-        return squares, additive
+    def _plus_codes(self, total: Array, points: Array, steps: Array) -> Array:
+        for code, step in zip(self.form.codes, steps, strict=True):
+            total += step * (points[:, code, None] != self.operand[:, code])
+        return total
+
+    def _squares(self, points: Array) -> Array:
+        return self._plus_codes(self._parts[0].squared(self._split(points)[0]), points, self.form.code_near)
 
     def __call__(self, points: Array, out: Array | None = None) -> Array:
-        values, additive = self._terms(points)
-        np.expm1(np.negative(np.power(values, self.form.power / 2, out=values), out=values), out=values)
-        values *= -2 * self.form.amplitude
-        values += additive
-        return np.multiply(values, 0.5, out=out if out is not None and out.dtype == float else values)
+        additive = self._parts[1].squared(self._split(points)[1] * 0.5**0.5, out, exact=False)
+        additive = self._plus_codes(additive, points, self.form.code_trend)
+        return saturate(self._squares(points), self.form.power, self.form.amplitude, additive)
+
+    def times(self, coef: Array) -> Callable[[Array], Array]:
+        return _times(self, coef)
+
+    @property
+    def width(self) -> int:
+        return self.form.n_near + 2  # of one product
 
     def astype(self, dtype: DTypeLike) -> Self:
         return self
@@ -76,9 +87,22 @@ class Shaped(ToReferences):
     def gradient(self, coef: Array, points: Array) -> Array:
         return _gradient(self, coef, points)
 
+# %% ../../nbs/kernels/shaped.ipynb #d2e8922f
+def _times(basis: Shaped, coef: Array) -> Callable[[Array], Array]:
+    form, trend = basis.form, basis._parts[1]
+    summed = trend.operand.T @ coef
+
+    def of(points: Array) -> Array:
+        t = basis._split(points)[1] * 0.5**0.5 - trend.centre
+        values = saturate(basis._squares(points), form.power, form.amplitude)
+        found = basis._plus_codes(values, points, form.code_trend) @ coef + t @ summed[:-2]
+        return found + np.einsum("ij,ij->i", t, t)[:, None] * summed[-2] + summed[-1]
+
+    return of
+
 # %% ../../nbs/kernels/shaped.ipynb #c86c3181
 def _gradient(basis: Shaped, coef: Array, points: Array) -> Array:
-    (amplitude, power, *_), squares = basis.form, basis._terms(points)[0]
+    (amplitude, power, *_), squares = basis.form, basis._squares(points)
     (u, t), (near, trend) = basis._split(points), basis._split(basis.operand)
     raised, apart = squares ** (power / 2), squares > 1e-22 * (u**2).sum(axis=1, keepdims=True) + 1e-26
     rates = np.divide(amplitude * power * np.exp(-raised) * raised, squares, out=np.zeros_like(raised), where=apart)

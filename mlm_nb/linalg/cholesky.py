@@ -16,7 +16,8 @@ import numpy as np
 from scipy.linalg import cython_blas, cython_lapack
 
 from .products import product
-from .threads import Array, parallel_map, progress, row_blocks
+from .progress import progress
+from .threads import Array, parallel_map, row_blocks
 
 # %% ../../nbs/linalg/cholesky.ipynb #a8fc0578
 @cache
@@ -66,7 +67,7 @@ def _eliminate(pivot: Panel, panel: Panel) -> None:
         _factor_in_place(block[:, rows])
 
 
-def _factor_panels(lower_rows: Callable[[slice], Array], size: int, verbose: bool) -> list[Panel]:
+def _factor_panels(lower_rows: Callable[[slice], Array], size: int, verbose: bool | None) -> list[Panel]:
     layout, large = row_blocks(size, min(max(size // 128 * 16, 128), 384)), size > PARALLEL_ROWS
     panels = list(zip(layout, parallel_map(lower_rows, layout[::-1], large)[::-1], strict=True))
     for index, pivot in enumerate(progress(panels, "Factorising", verbose)):
@@ -103,7 +104,7 @@ class Cholesky:
     panels: list[Panel]
 
     @classmethod
-    def of(cls, lower_rows: Callable[[slice], Array], size: int, verbose: bool = False) -> "Cholesky":
+    def of(cls, lower_rows: Callable[[slice], Array], size: int, verbose: bool | None = False) -> "Cholesky":
         "Factor A, given `lower_rows(rows)`, a fresh copy of A[rows, :rows.stop]."
         return cls(_factor_panels(lower_rows, size, verbose))
 

@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['Array', 'T', 'CACHE_CELLS', 'BLOCK_CELLS', 'row_blocks', 'allowed_threads', 'own_threads', 'free_threads',
-           'threads_for', 'parallel_map', 'map_blocks', 'progress']
+           'seconds_at_work', 'threads_for', 'parallel_map', 'map_blocks']
 
 # %% ../../nbs/linalg/threads.ipynb #305a376f
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
@@ -58,7 +59,7 @@ def own_threads() -> Iterator[None]:
     try:
         size, one_thread = allowed_threads(), partial(_libraries(user_api="blas").limit, limits=1)
         with one_thread(), ThreadPoolExecutor(max(size - 1, 1), initializer=one_thread) as pool:
-            vars(_team).update(pool=pool, size=size)
+            vars(_team).update(pool=pool, size=size, started=time.monotonic())
             yield
     finally:
         vars(_team).clear()
@@ -68,6 +69,11 @@ def own_threads() -> Iterator[None]:
 def free_threads() -> int:
     "How many of our threads a computation that starts here can have."
     return vars(_team).get("size", 1)
+
+
+def seconds_at_work() -> float:
+    "Since the outermost `own_threads` began."
+    return time.monotonic() - vars(_team).get("started", time.monotonic())
 
 
 def threads_for(matrix: Array) -> AbstractContextManager[Any]:
@@ -106,12 +112,3 @@ def parallel_map(work: Callable[[Any], T], items: Sequence[Any], worthwhile: boo
 def map_blocks(work: Callable[[slice], T], n_rows: int, size: int) -> list[T]:
     "`work` of every block of at most `size` rows, in order."
     return parallel_map(work, row_blocks(n_rows, size))
-
-# %% ../../nbs/linalg/threads.ipynb #5563dc4b
-def progress(items: Iterable[T], label: str, verbose: bool) -> Iterable[T]:
-    "`items`, with a progress bar in a terminal or in Jupyter when `verbose`."
-    if not verbose:
-        return items
-    from tqdm.auto import tqdm
-
-    return tqdm(items, desc=label)

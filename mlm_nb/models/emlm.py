@@ -6,6 +6,7 @@
 __all__ = ['from_paper', 'EMLMRegressor', 'EMLMClassifier', 'RobustEMLMRegressor', 'RobustEMLMClassifier']
 
 # %% ../../nbs/models/emlm.ipynb #6ddf98c9
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from .. import defaults
 from ..data.rows import dense
 from . import methods, parameters
-from .bases import GivenPoints, References
+from .bases import GivenPoints, References, spread_out
 from .estimator import Parts, _Estimator
 from .explanations import feature_importances, predict_gradient
 from .log_loss import classification_loss
@@ -36,7 +37,8 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
 def _automatic(training: Training) -> tuple[int, float | None]:
     if training.streaming or not training.smooth:
         return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
-    return count_references(training.stretched, training.columns.encode, training.source.place, training.distances_to)
+    given = training.stretched, training.columns.encode, training.source.place, training.distances_to
+    return count_references(*given, partial(spread_out, training))
 
 
 def _basis(estimator: Any) -> BasisChoice:

@@ -114,13 +114,9 @@ def read(estimator: Any, X: Any, y: Any, sample_weight: Any, groups: Any = None)
         )
         task = ManyLabels() if many else OneLabel(len(estimator.classes_))
     alpha = None if isinstance(estimator.alpha, str) else np.array(estimator.alpha, float) + 0
-    settings = (
-        None if schema.pairwise else estimator.scaling,
-        alpha,
-        estimator.fit_intercept,
-        estimator.calibrate,
-        bool(estimator.verbose),
-    )
+    verbose = None if isinstance(estimator.verbose, str) else bool(estimator.verbose)
+    scaling = None if schema.pairwise else estimator.scaling
+    settings = scaling, alpha, estimator.fit_intercept, estimator.calibrate, verbose
     basis, task, loss = estimator._parts(task)
     return Recipe(basis, task, loss, estimator.n_features_in_, sorted(schema.levels), *settings), source
 
@@ -150,7 +146,7 @@ class _Estimator(BaseEstimator):
     fit_intercept: bool = parameters.fit_intercept()
     calibrate: bool = parameters.calibrate()
     random_state: Any = parameters.random_state()
-    verbose: bool | int = parameters.verbose()
+    verbose: bool | int | str = parameters.verbose()
 
     __metadata_request__fit = {"groups": True}  # as for GroupKFold: groups that are passed are meant for us too
 

@@ -93,7 +93,7 @@ def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
 def _with_settled_distance(recipe: Recipe, training: Training, measure: Dissimilarity) -> Training:
     sample, smooth = training.sample, training.smooth and recipe.basis.on_rows  # given points are not checked
     if smooth or recipe.basis.learn_metric:
-        points = sample.points[evenly(len(sample), defaults.PILOT_ROWS)]
+        points = sample.points[evenly(len(sample), defaults.CHECKED_ROWS)]
         sees_all = sample.complete and len(points) == len(sample) and not training.streaming
         pilot = sample.pilot(1000, training.columns.encode) if recipe.basis.learn_metric else None
         measure, smooth = settle_distance(measure, points, sees_all, smooth, pilot)

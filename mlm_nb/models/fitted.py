@@ -8,6 +8,7 @@ __all__ = ['Model', 'Fit']
 # %% ../../nbs/models/fitted.ipynb #69d6ff3c
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,13 +50,19 @@ class Model:
     def embed(self, X: Array) -> Array:
         return stretch(self.scale(X), self.metric)
 
-    def decode(self, values: Array) -> Array:
-        "The prediction from the basis `values`."
-        fitted = values @ self.coef
-        return self.readout.decode(np.add(fitted, self.intercept, out=fitted))
+    @cached_property
+    def _summed(self) -> Callable[[Array], Array]:
+        return self.basis.times(self.coef)
+
+    def fitted(self, points: Array) -> Array:
+        "The fitted columns at embedded `points`."
+        return np.add(found := self._summed(points), self.intercept, out=found)
 
     def __call__(self, X: Array) -> Array:
-        return self.decode(self.basis(self.embed(X)))
+        return self.readout.decode(self.fitted(self.embed(X)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_summed"}
 
     def distances_to(self, points: Array) -> ToReferences:
         "The distances to embedded `points` under which this model is a spline."
@@ -65,7 +72,7 @@ class Model:
         "A regressor's predictions and their s, both (n, q)."
         points = stretch(scaled := self.scale(X), self.metric)
         query = Query(
-            scaled, points, self.metric, self.distances_to, self.decode(self.basis(points)).reshape(len(X), -1)
+            scaled, points, self.metric, self.distances_to, self.readout.decode(self.fitted(points)).reshape(len(X), -1)
         )
         spread: Any = self.calibration.spread if isinstance(self.calibration, Intervals) else None
         return query.predicted, np.ones_like(query.predicted) * (spread(query, self.basis) if spread else 1)
@@ -79,7 +86,7 @@ class Model:
         "`function` of checked or lazy rows, in blocks that suit the basis."
         return apply_in_blocks(function, X, self.basis.block_rows(self.coef.shape[1]), read)
 
-    def problem(self, source: Source, verbose: bool = False) -> Problem:
+    def problem(self, source: Source, verbose: bool | None = False) -> Problem:
         "The problem of fitting this basis to `source`."
         penalty, readout = Penalty(self.basis, self.smooth), self.readout
         return Problem(source, penalty, self.shift, self.embed, readout.encode, verbose, readout.shortcut_to_sums())

@@ -23,6 +23,7 @@ from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
 from .solving import SquaredLoss, as_fit, unsolved
 from .validation import choose_probe, rows_to_validate
 from ..selection.observations import one_observation
+from ..selection.size import log_references
 from ..solvers.leave_one_out import walk_downhill
 from ..solvers.logistic import solve_logistic
 from ..solvers.problem import Penalty, Solution
@@ -48,7 +49,7 @@ def _folds(held: Validation) -> Array:
 class _Logistic:
     "The log loss of a sample's rows, on the first `size` functions of a model's basis."
 
-    def __init__(self, model: Model, held: Validation, size: int, verbose: bool) -> None:
+    def __init__(self, model: Model, held: Validation, size: int, verbose: bool | None) -> None:
         sample = held.sample
         self.model, self.verbose, self.penalty = model, verbose, Penalty(model.basis[:size], model.smooth)
         n_rows, matrix, self.targets = len(sample.rows), self.penalty.matrix(), model.readout.encode(sample.rows.y).T
@@ -125,7 +126,9 @@ class LogLoss(Loss):
         held = held if recipe.calibrate or alpha is None else held._replace(rows=held.rows[:0])
         logistic = _Logistic(model, held, len(model.basis), recipe.verbose)
         solution, scores = _validated(logistic, held.counts[:, 0]) if alpha is None else logistic.solve(alpha)
-        return as_fit(model, solution, training, layout), held._replace(fitted=scores) if recipe.calibrate else None
+        return as_fit(model, solution, training, layout), held._replace(
+            fitted=scores, log_odds=True
+        ) if recipe.calibrate else None
 
 # %% ../../nbs/models/log_loss.ipynb #39618dad
 def blend_shares(squared: Array, logistic: Array, targets: Array, counts: Array) -> tuple[Array, float]:
@@ -156,7 +159,7 @@ class BlendedLoss(SquaredLoss):
     def solve(self, recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
         n_classes = readout.encode(training.given.y[:1]).shape[1]
         has_prior = training.smooth and recipe.alpha is None and training.learned.variance is not None
-        size = min(defaults.LOG_REFERENCES, defaults.LOG_COEFFICIENTS // n_classes)
+        size = log_references(n_classes)
         if not has_prior or training.streaming or size < n_classes:
             return super().solve(recipe, training, layout, readout)
         fit, held = super().solve(replace(recipe, calibrate=True), training, layout, readout)
@@ -168,7 +171,7 @@ class BlendedLoss(SquaredLoss):
         a, b = shares / min(sharpness, 30)
         coef, intercept = a * fit.model.coef + b * solution.coef, a * fit.model.intercept + b * solution.intercept
         fit = replace(fit, model=replace(fit.model, coef=coef, intercept=intercept))
-        return fit, held._replace(fitted=a * held.fitted + b * scores) if recipe.calibrate else None
+        return fit, held._replace(fitted=a * held.fitted + b * scores, log_odds=True) if recipe.calibrate else None
 
 
 def classification_loss(loss: str, solver: str) -> Loss:

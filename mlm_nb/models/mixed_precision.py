@@ -62,7 +62,6 @@ class MixedPredictor:
         return None if split(basis(basis[:64].points)) is None else split
 
     def __call__(self, X: Array) -> Array:
-        model = self.model
-        values = model.basis(model.embed(X))
-        fitted = self.split(values) if len(X) >= 512 and self.split else None
-        return model.decode(values) if fitted is None else model.readout.decode(fitted)
+        model, split = self.model, self.split if len(X) >= 512 else None
+        fitted = split(model.basis(model.embed(X))) if split else None
+        return model(X) if fitted is None else model.readout.decode(fitted)

@@ -98,7 +98,8 @@ categorical_features = option("from_dtype", ["from_dtype", "a list"], _CODES)
 fit_intercept = option(True, FLAG, "Whether to fit an unpenalised constant.")
 calibrate = option(True, FLAG, "Whether to offer probabilities, or intervals, quantiles and deviations.")
 random_state = option(None, [None, "an int ≥ 0", "a RandomState"], "Seeds random references and hidden units.")
-verbose = option(False, [*FLAG, "an int ≥ 0"], "Whether to show progress bars.")
+_VERBOSE = "Whether to show progress bars. 'auto' does in a terminal or notebook, once a fit has taken three seconds."
+verbose = option("auto", ["auto", *FLAG, "an int ≥ 0"], _VERBOSE)
 
 # %% ../../nbs/models/parameters.ipynb #99f532b9
 _COUNT = """A count, or a fraction, of the distinct rows with positive weight. A larger count uses them all.
@@ -123,7 +124,8 @@ n_hidden = option("auto", ["auto", "an int ≥ 1"], _UNITS, kw_only=False)
 weight_scale = option("auto", ["auto", "a number > 0"], _STEEPNESS)
 
 # %% ../../nbs/models/parameters.ipynb #b7199549
-_SOLVER = """'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3; 'auto' goes by shapes.
+_SOLVER = """'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3; 'auto' goes by shapes,
+and is as accurate as 'iterative'.
 Streams, Dask input, splines, a ridge alpha='auto' and failed checks are solved directly; see solver_."""
 _CLASS_WEIGHT = "A weight for each class. 'balanced' gives all classes the same total weight."
 _INIT = """'robust' judges rows by held-out errors against the local noise.

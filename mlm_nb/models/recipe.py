@@ -75,6 +75,7 @@ class Validation(NamedTuple):
     sample: Sample  # in the basis's space
     folds: Array | None = None  # of all its rows, if subjects were held out
     optimism: float = 0.0  # the log of how much larger errors will be on rows that the metric has not seen
+    log_odds: bool = False  # the scores owe something to the log loss
 
 # %% ../../nbs/models/recipe.ipynb #19caf72e
 class BasisChoice:
@@ -158,7 +159,7 @@ class Recipe:
     alpha: float | Array | None  # None for "auto"
     fit_intercept: bool
     calibrate: bool
-    verbose: bool
+    verbose: bool | None
     validates_all: bool = False  # every row needs a held-out prediction, not just a probe
 
     @property

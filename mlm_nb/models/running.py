@@ -30,7 +30,7 @@ def check_outputs(batch: Rows, shape: tuple[int, ...]) -> None:
         raise ValueError(f"Each row of y has shape {batch.y.shape[1:]}, but in earlier batches it had shape {shape}.")
 
 
-def with_batch(fit: Fit, batch: Rows, verbose: bool) -> Fit:
+def with_batch(fit: Fit, batch: Rows, verbose: bool | None) -> Fit:
     "With `batch` in the summary, but not yet solved."
     assert fit.summary is not None
     return replace(fit, summary=fit.summary.with_rows(fit.model.problem(batch, verbose).blocks(batch)))

@@ -13,13 +13,14 @@ import numpy as np
 from .. import defaults
 from ..data.rows import Rows, Source, evenly
 from ..data.sample import Sample
+from ..kernels.shaped import Metric
 from ..linalg.memory import require_memory
 from ..linalg.threads import Array
 from .fitted import Fit, Model
 from .readouts import Readout
 from .recipe import Layout, Loss, Outcome, Recipe, Training
 from .validation import choose_probe, leaving_rows_out, leaving_subjects_out, rows_to_validate
-from ..selection.size import on_their_own, run_pilot
+from ..selection.size import on_their_own, pilot_alpha
 from ..solvers.direct import NormalEquations, best_alpha
 from ..solvers.least_squares import Shape, Solved, Strategy, solve_least_squares
 from ..solvers.problem import Penalty, Problem, Solution
@@ -36,7 +37,8 @@ def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strat
         smooth or not (recipe.validates or training.measure),
     )
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming
-    shape = Shape(*sizes, source.place, smooth, recipe.fit_intercept, on_rows and can_guide, all_rows)
+    learned = isinstance(training.learned.metric, Metric)
+    shape = Shape(*sizes, source.place, smooth, recipe.fit_intercept, on_rows and can_guide, all_rows, learned)
     needs_sums = training.streaming or recipe.validates_all or (recipe.alpha is None and not smooth)
     needs_sums |= (
         recipe.validates
@@ -82,7 +84,7 @@ def _penalty(recipe: Recipe, training: Training, layout: Layout, model: Model, s
         return pilot.weights.sum() * best_alpha(NormalEquations(problem, sums), groups, separately)
     if separately:
         return penalty_per_output(sample.pilot(defaults.PILOT_ROWS, encode), to)
-    return run_pilot(sample, encode, to).alpha if layout.alpha is None else layout.alpha
+    return pilot_alpha(sample, encode, to) if layout.alpha is None else layout.alpha
 
 
 def as_fit(model: Model, solution: Solution, training: Training, layout: Layout) -> Fit:

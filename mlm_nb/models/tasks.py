@@ -117,8 +117,10 @@ class OneLabel(Task):
         return Classes(self.n_classes)
 
     def calibrated(self, fit: Fit, held: Validation) -> Model:
-        sample, counts = held.sample, held.counts[:, 0]
-        link, scaled = fit_link(held.fitted, held.y, counts), fit.model.scale(sample.rows.X[held.rows])
+        sample, link = held.sample, fit_link(held.fitted, held.y, counts := held.counts[:, 0])
+        if held.log_odds:
+            return replace(fit.model, calibration=link)
+        scaled = fit.model.scale(sample.rows.X[held.rows])
         folds = _folds(np.unique(sample.member[held.rows], return_inverse=True)[1], held)
         return replace(fit.model, calibration=localised(link, held.fitted, scaled, held.y, counts, folds))
 
@@ -145,7 +147,7 @@ class ManyLabels(Task):
         return self._tuned(fit.model, held.fitted, held.y, held.counts[:, 0])
 
     def recalibrated(self, model: Model, rows: Rows) -> Model:
-        fitted = model.in_blocks(lambda X: model.basis(model.embed(X)) @ model.coef + model.intercept, rows.X)
+        fitted = model.in_blocks(lambda X: model.fitted(model.embed(X)), rows.X)
         return self._tuned(model, fitted, rows.y, rows.weights / rows.weights.mean())
 
     def _tuned(self, model: Model, fitted: Array, labels: Array, counts: Array) -> Model:

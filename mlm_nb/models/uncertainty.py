@@ -106,7 +106,9 @@ def fit_spread(
     kind = np.r_[features.coordinate >= min(errors.shape[1], 16), [2] * min(len(basis), 48)]
     sizes = np.exp(marks.log_size(variance))
     sizes *= (level := np.average(np.abs(errors) / unit / sizes, 0, counts) + 1e-100) * unit
-    noise, held_out = fit_log_scale(design, kind, partial(laplace, np.abs(errors) / sizes), counts, folds)
+    dtype = np.float32 if errors.shape[1] > 8 else float  # for many outputs this step would take the longest
+    objective = partial(laplace, (np.abs(errors) / sizes).astype(dtype))
+    noise, held_out = fit_log_scale(design, kind, objective, counts.astype(dtype), folds)
     noise = LogScale(noise.coef, noise.intercept + np.log(level), noise.limits + np.log(level))
     return Spread(marks, unit, features, noise), sizes * np.exp(held_out)
 

@@ -6,6 +6,7 @@
 __all__ = ['Kernel', 'Priors', 'one_pass', 'ascend']
 
 # %% ../../nbs/selection/ascent.ipynb #9a39cee1
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from scipy.special import expit
 
 from .. import defaults
 from ..kernels.features import RAMP
-from ..linalg.threads import Array, parallel_map, progress
+from ..linalg.progress import progress
+from ..linalg.threads import Array, parallel_map
 from .likelihood import Covariance, Evidence, Observed, evidence, neighbourhoods
 from .observations import Observations
 
@@ -62,31 +64,44 @@ class Priors:
 
 # %% ../../nbs/selection/ascent.ipynb #ea9f8585
 def one_pass(
-    now: Kernel, z: Array, codes: Array, observations: Observations, rng: np.random.Generator, block_rows: int
+    now: Kernel,
+    z: Array,
+    codes: Array,
+    observations: Observations,
+    rng: np.random.Generator,
+    block_rows: int,
+    share: float = 1.0,  # of the blocks
 ) -> Kernel:
     "The criterion's gradient by the kernel. The `observations` learn from the pass."
-    count, mixed = z.shape[1], slice(len(now.mixing))
-    u = (scaled := z * np.exp(now.near[:count] / 2)).copy()
-    u[:, mixed] = scaled[:, mixed] @ now.mixing
-    variance = np.exp(now.amplitude) + np.exp(now.trend[:count]) @ z.var(axis=0) + np.exp(now.trend[count:]).sum()
+    count, mixed, roots = z.shape[1], slice(len(now.mixing)), np.exp(now.near[: z.shape[1]] / 2)
+    logs = now.trend[:count], now.near[count:], now.trend[count:]
 
     def of_block(block: tuple[int, Observed]) -> tuple[Evidence, Kernel]:
-        rows, noise, logs = block[1].rows, block[1].noise, (now.trend[:count], now.near[count:], now.trend[count:])
-        K = Covariance(u[rows], *logs, now.amplitude, now.power, noise)
-        found = _evidence(K, z[rows], codes[rows], block[1], np.exp(noise.min()) > 1e-3 * variance)
-        by_u, by_mixing = found.slopes.u, scaled[rows, mixed].T @ found.slopes.u[:, mixed]
+        seen, own = block[1], z[block[1].rows]
+        u = (scaled := own * roots).copy()
+        u[:, mixed] = scaled[:, mixed] @ now.mixing
+        variance = np.exp(now.amplitude) + np.exp(logs[0]) @ own.var(axis=0) + np.exp(logs[2]).sum()
+        K = Covariance(u, *logs, now.amplitude, now.power, seen.noise)
+        found = _evidence(K, own, codes[seen.rows], seen, np.exp(seen.noise.min()) > 1e-3 * variance)
+        by_u, by_mixing = found.slopes.u, scaled[:, mixed].T @ found.slopes.u[:, mixed]
         by_u[:, mixed] = by_u[:, mixed] @ now.mixing.T
-        by_near = np.r_[np.einsum("ij,ij->j", by_u, scaled[rows]) / 2, found.slopes.code_near]
+        by_near = np.r_[np.einsum("ij,ij->j", by_u, scaled) / 2, found.slopes.code_near]
         by_trend = np.r_[found.slopes.trend, found.slopes.code_trend]
         return found, Kernel(by_near, by_trend, by_mixing, found.slopes.amplitude, found.slopes.power, 0 * now.noises)
 
-    blocks = list(observations.blocks(lambda rows: neighbourhoods(u, rows, block_rows, rng), now.noises))
-    results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(blocks))
+    directions = rng.normal(size=(count, 16))
+    directions[mixed] = now.mixing @ directions[mixed]
+    sketch = z @ (roots[:, None] * directions)  # u along a few directions, which keep its distances
+    every = list(observations.blocks(lambda rows: neighbourhoods(sketch, rows, block_rows, rng), now.noises))
+    blocks = [
+        every[place] for place in np.sort(rng.permutation(len(every))[: 2 * int(np.ceil(share * len(every) / 2))])
+    ]
+    results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(every))
     for (number, seen), (found, _) in zip(blocks, results, strict=True):
         by_noise[number] += observations.update(number, seen, found)
     observations.digest()
     total = Kernel(*(np.sum(parts, axis=0, dtype=float) for parts in zip(*(by for _, by in results), strict=True)))
-    return total._replace(noises=by_noise[: len(now.noises)])
+    return Kernel._make(len(every) / len(blocks) * part for part in total._replace(noises=by_noise[: len(now.noises)]))
 
 
 def _evidence(K: Covariance, z: Array, codes: Array, seen: Observed, single: bool) -> Evidence:
@@ -98,14 +113,19 @@ def _evidence(K: Covariance, z: Array, codes: Array, seen: Observed, single: boo
 
 # %% ../../nbs/selection/ascent.ipynb #e3d96d52
 def ascend(
-    priors: Priors, z: Array, codes: Array, observations: Observations, verbose: bool, most_steps: float = np.inf
+    priors: Priors, z: Array, codes: Array, observations: Observations, verbose: bool | None, most_steps: float = np.inf
 ) -> tuple[Kernel, float]:
     "The kernel at the end of the ascent or its mean over it, and how many parameters the data has settled."
     x, momentum, squares = np.zeros((3, len(priors.precision)))
     rates = np.repeat([defaults.MIXING_STEP if part == 2 else defaults.STEP_SIZE for part in range(6)], priors.sizes)
     rng, path, n_steps = np.random.default_rng(0), [priors.kernel(x)], defaults.STEPS
-    for step in progress(range(1, defaults.STEPS + defaults.QUIET_STEPS + 1), "Learning the metric", verbose):
-        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng, defaults.BLOCK_ROWS))
+
+    def steps() -> Iterator[int]:
+        yield from progress(range(1, int(min(defaults.STEPS, most_steps)) + 1), "Learning the metric", verbose)
+        yield from progress(range(defaults.STEPS + 1, int(min(n_steps, most_steps)) + 1), "Refining it", verbose)
+
+    for step in steps():
+        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng, *observations.effort(len(z))))
         momentum += (1 - defaults.MOMENTUM) * (slopes - momentum)
         squares += (1 - defaults.MEMORY) * (slopes**2 - squares)
         typical = np.sqrt(squares / (1 - defaults.MEMORY**step)) + np.minimum(priors.precision, 10)
@@ -115,8 +135,6 @@ def ascend(
             observations.reconsider()
         if step == defaults.STEPS and path[-1].noises.min(initial=0) < np.log(defaults.QUIET_NOISE):
             n_steps += defaults.QUIET_STEPS
-        if step >= min(n_steps, most_steps):
-            break
     settled = float(np.minimum(priors.precision * x**2, 1).sum())
     if not observations.averaged:
         return path[-1], settled

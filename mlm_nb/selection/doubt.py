@@ -76,6 +76,10 @@ class DoubtedTargets(Observations):
         self.isolation[seen.rows, 0] = np.sqrt(1 + found.variance / self.noise)
         return float(found.slopes.noise @ (self.noise / self.counts[seen.rows] / np.exp(seen.noise)))
 
+    def effort(self, n_rows: int) -> tuple[int, float]:
+        "Every row is judged at every step, so many rows get smaller blocks instead."
+        return defaults.BLOCK_ROWS // (1 + (n_rows > defaults.STEP_ROWS)), 1.0
+
     def digest(self) -> None:
         self.n_steps += 1
         wanted = _cauchy(self) if self.n_steps <= defaults.CAUCHY_STEPS else _posterior(self)

@@ -9,6 +9,7 @@ __all__ = ['LearnedMetric', 'Inputs', 'lay_out', 'learn_metric']
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from .. import defaults
 from ..data.groups import Groups
@@ -61,6 +62,17 @@ def _between_subjects(now: Kernel) -> Kernel:
     return now._replace(near=now.near[:-1], trend=now.trend[:-1], amplitude=max(amplitude, -30))
 
 # %% ../../nbs/selection/metric.ipynb #b29e1cab
+def _head_start(pool: Groups) -> Array:
+    "Shape (e,): what is added to the log weights of each coordinate."
+    n, width = pool.points.shape
+    if width <= defaults.MOST_MIXED:
+        return np.zeros(width)
+    x, y = ((part - part.mean(axis=0)) / (part.std(axis=0) + 1e-9) for part in (pool.points, pool.targets))
+    log_odds = ((x.T @ y) ** 2).max(axis=1) / (2 * n) - np.log(n**0.5 * width * y.shape[1])
+    factors = 1 + expit(log_odds) * (width / defaults.MOST_MIXED - 1)
+    return np.log(factors / factors.mean())
+
+# %% ../../nbs/selection/metric.ipynb #89ef8443
 @dataclass(frozen=True)
 class Inputs:
     "How the likelihood reads rows."
@@ -92,6 +104,7 @@ def lay_out(
     columns = np.r_[owners, owners.max() + 1][[*features.coordinate, *(s.start for s in signatures), *[-1] * n_shared]]
     variances, spread = features.width[:n_values] ** 2, np.zeros(len(kinds))
     spread[:n_values] = np.log(variances * n_values / variances.sum())
+    spread[: len(features.kind)] += _head_start(pool)[features.coordinate]
     spread[len(kinds) - n_shared :] = defaults.SHARED_START
     n_mixed = n_values * (n_values > 1 and (kind == "full" or kind == "auto" and n_values <= defaults.MOST_MIXED))
     priors = Priors(kinds, columns, on_grid(spread), n_mixed, observations.n_noises, observations.start)
@@ -104,7 +117,7 @@ def learn_metric(
     signatures: list[slice],
     observations: Observations,
     kind: str,  # "diagonal", "full", or "auto" for full unless there are very many columns
-    verbose: bool = False,
+    verbose: bool | None = False,
 ) -> LearnedMetric:
     "The metric under which the `observations` are most probable."
     if not (found := lay_out(pool, owners, signatures, observations, kind)):

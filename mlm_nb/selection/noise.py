@@ -43,7 +43,7 @@ def fit_log_scale(
     features: Array,  # (n, p)
     kind: Array,  # (p,)
     objective: Objective,
-    weights: Array,  # (n, q), in observations
+    weights: Array,  # (n, q), in observations; their precision is that of the steps
     folds: Array,  # (n,)
     stiffness: Array | float = 1.0,  # the expected curvature of each row's loss
 ) -> tuple[LogScale, Array]:
@@ -52,13 +52,15 @@ def fit_log_scale(
     factors, centre = (np.bincount(kind, features.var(axis=0))[kind] + 1e-12) ** -0.5, np.average(features, 0, most)
     curvature, axes = np.linalg.eigh(((centred := (features - centre) * factors).T * most) @ centred)
     design, curvature = np.c_[centred @ axes, np.ones(len(most))], np.r_[np.maximum(curvature, 0), most.sum()]
+    design, curvature = design.astype(weights.dtype), curvature.astype(weights.dtype)
     sets = np.tile(weights, (2 + folds.max(), 1, 1))
     sets[own_set] = 0
-    beta = np.zeros((len(sets), len(curvature), weights.shape[1]))
+    beta = np.zeros((len(sets), len(curvature), weights.shape[1]), weights.dtype)
     best, held_out, least, misses = beta[0], 0 * weights, np.full(weights.shape[1], np.inf), 0
     for penalty in np.inf, *most.sum() * 2.0 ** -np.arange(-1, np.log2(most.sum() + 1) + 2):
-        beta = _newton(design, curvature, np.r_[np.full(len(axes), min(penalty, 1e30)), 0], objective, sets, beta)
-        losses = (weights * objective(eta := (design @ beta)[own_set].clip(-30, 30))[0]).sum(axis=0)
+        ridge = np.r_[np.full(len(axes), min(penalty, 1e30)), 0].astype(weights.dtype)
+        beta = _newton(design, curvature, ridge, objective, sets, beta)
+        losses = (weights * objective(eta := (design @ beta)[own_set].clip(-30, 30))[0]).sum(axis=0, dtype=float)
         if (misses := 0 if (losses < least).any() else misses + 1) == 3:
             break
         better = losses < least - 1

@@ -15,7 +15,8 @@ from .. import defaults
 from ..data.groups import Groups
 from ..data.rows import evenly
 from ..data.sample import Sample
-from ..linalg.threads import Array, progress
+from ..linalg.progress import progress
+from ..linalg.threads import Array
 from .ascent import ascend, one_pass
 from .doubt import DoubtedTargets
 from .likelihood import neighbourhoods
@@ -56,7 +57,7 @@ def screen(
     signatures: list[slice],
     max_iter: int,
     tol: float,  # on the mean change of the weights
-    verbose: bool = False,
+    verbose: bool | None = False,
 ) -> Verdict:
     "Judge every target of the sample."
     y, weights = sample.rows.y.reshape(len(sample.rows), -1).astype(float), sample.rows.weights
@@ -83,7 +84,7 @@ def screen(
             state = DoubtedTargets(rows[region], telling[region] | ~telling[region].any(axis=0))
         state.settled, (z, codes) = max(state.n_steps, defaults.CAUCHY_STEPS + 3), inputs(rows[region])
         while state.n_steps < max_iter and (state.change > tol or state.n_steps < state.settled):
-            one_pass(now, z, codes, state, np.random.default_rng(0), defaults.BLOCK_ROWS // min(len(regions), 3))
+            one_pass(now, z, codes, state, np.random.default_rng(0), *state.effort(len(rows)))
         found[:, region], n_iter = (state.omega, state.predicted, state.scales), max(n_iter, state.n_steps)
     if n_iter == max_iter and state.change > tol:
         warn_unconverged(max_iter)

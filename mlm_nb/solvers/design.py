@@ -13,7 +13,8 @@ from numpy.typing import DTypeLike
 
 from ..data.rows import Rows, evenly
 from ..linalg.products import add_gram, product, ranked_svd
-from ..linalg.threads import Array, map_blocks, row_blocks
+from ..linalg.progress import progress_bar
+from ..linalg.threads import Array, map_blocks, parallel_map, row_blocks
 from .problem import Problem
 from .summaries import Sums
 
@@ -59,22 +60,29 @@ def design_of(problem: Problem, dtype: DTypeLike | None, rank: int = 0) -> Desig
         values = basis(problem.embed(rows[part].X), rest)
         scores[:, 0], scores[:, 1:] = 1, (values[:, : len(components)] - loadings[0, : len(components)]) @ components
         np.subtract(values, scores @ loadings if rank else loadings, out=rest)
+        advance()
 
-    map_blocks(fill, len(rows), basis.block_rows(len(loadings) // 2))
+    parts = row_blocks(len(rows), basis.block_rows(len(loadings) // 2))
+    with progress_bar("Reading rows", len(parts), problem.verbose) as advance:
+        parallel_map(fill, parts)
     return replace(design, stored=stored, loadings=loadings.astype(float))
 
 # %% ../../nbs/solvers/design.ipynb #25b9aaa9
-def cross_fit(design: Design, x: Array, weights: Array, residuals: bool) -> tuple[Array, Array]:
-    "[H, 1]ᵀ S times the fit of `x`, or times its `residuals`; and H w itself."
+def cross_fit(design: Design, x: Array, weights: Array, residuals: bool, precise: bool = False) -> tuple[Array, Array]:
+    "[H, 1]ᵀ S times the fit of `x`, or times its `residuals`; and H w itself. If `precise`, sums are in float64."
     n_rows, size, loaded = len(weights), len(x) - 1, design.loadings @ x[:-1]
     block_rows = design.problem.basis.block_rows() if design.stored is None else max(2**21 // size, 256)
-    coef, nonzero = x[:-1].T.astype(float if design.stored is None else design.stored.dtype, order="C"), x.any()
+    coef, nonzero = (
+        x[:-1].T.astype(float if precise or design.stored is None else design.stored.dtype, order="C"),
+        x.any(),
+    )
     linear = np.zeros((n_rows if design.problem.penalty.smooth else 0, x.shape[1]))  # only that penalty needs it
 
     def of_run(run: slice) -> Array:
         total = np.zeros((x.shape[1], size + len(loaded)))
         for start in range(run.start, run.stop, block_rows):
             rest, scores = design.parts(rows := slice(start, min(start + block_rows, run.stop)))
+            rest = rest.astype(coef.dtype, copy=False)
             f = scores @ loaded + (product(coef, rest.T).T if nonzero else 0)
             linear[rows] = f[: len(linear)]
             f = (design.problem.encode(design.rows.y[rows]) - f - x[-1] if residuals else f + x[-1]).T * weights[rows]

@@ -17,7 +17,8 @@ from sklearn.exceptions import ConvergenceWarning
 from ..data.rows import Rows
 from ..linalg.conjugate_gradients import conjugate_gradients
 from ..linalg.products import add_gram, product, ranked_svd
-from ..linalg.threads import Array, map_blocks, progress
+from ..linalg.progress import progress
+from ..linalg.threads import Array, map_blocks
 from .problem import Problem, Solution
 
 # %% ../../nbs/solvers/irls.ipynb #81c05128
@@ -158,7 +159,7 @@ def solve_irls(problem: Problem, alpha: float, loss: str, max_iter: int, tol: fl
     targets[:, : len(sides)] = sides[:, 1:].T
 
     def reweight(columns: slice) -> tuple[Array, Array, int, bool]:
-        steps = progress(range(max_iter), "Reweighting", problem.verbose and columns.start == 0)
+        steps = progress(range(max_iter), "Reweighting", columns.start == 0 and problem.verbose, to_the_end=False)
         return _reweight(exact, Q, targets[columns], weights, loss, steps, tol)
 
     # On small arrays, threads would only wait for the interpreter's lock.

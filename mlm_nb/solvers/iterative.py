@@ -15,7 +15,8 @@ from numpy.typing import DTypeLike
 
 from ..data.rows import evenly
 from ..linalg.conjugate_gradients import conjugate_gradients
-from ..linalg.threads import Array, progress
+from ..linalg.progress import progress
+from ..linalg.threads import Array
 from . import preconditioners
 from .design import Design, cross_fit, design_of
 from .problem import Problem, Solution
@@ -31,13 +32,13 @@ def _solve(
     "x whose fit is within `error` (k,) of the minimum's. Raises `LinAlgError` if that cannot be shown."
     x, goal, earlier = np.zeros((len(design.problem.basis) + 1, len(error))), M.theta * error**2, np.inf
 
-    def normal(x: Array, residuals: bool) -> Array:
-        crossed, linear = cross_fit(design, x, weights, residuals)
+    def normal(x: Array, residuals: bool, precise: bool = False) -> Array:
+        crossed, linear = cross_fit(design, x, weights, residuals, precise)
         return crossed + (-1 if residuals else 1) * np.pad(penalised(x[:-1], linear), ((0, 1), (0, 0)))
 
     multiply, precondition = (lambda p, _: normal(p[0].T, False).T[None]), (lambda r: M.solve(r[0].T).T[None])
     for count in range(6):
-        descent = M.solve(residual := normal(x, True))
+        descent = M.solve(residual := normal(x, True, count >= 2))
         excess = np.abs(np.einsum("ij,ij->j", residual, descent) / goal).max()
         if excess <= 1:
             return x
@@ -45,7 +46,7 @@ def _solve(
             break
         if not M.nearly_exact or count >= 2:
             earlier = excess
-            steps = progress(range(24), "Iterating", design.problem.verbose)
+            steps = progress(range(24), "Iterating", design.problem.verbose, to_the_end=False)
             descent = conjugate_gradients(multiply, precondition, residual.T[None], lambda _: goal[None], steps)[0].T
         x += descent
     raise LinAlgError("The iterations stalled.")

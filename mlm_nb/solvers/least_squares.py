@@ -37,7 +37,7 @@ class Strategy(NamedTuple):
     cost: float  # multiplications per entry of the basis
     name: str  # "spline", "direct", or what guides the iterations: "references" or "sample"
     n_bytes: float
-    dtype: str | None = None  # of the stored basis
+    dtype: str | None = None  # of the stored basis, or of a spline's factor
     sample_rows: int = 0
 
 # %% ../../nbs/solvers/least_squares.ipynb #d8bfa1ad
@@ -54,12 +54,14 @@ class Shape:
     intercept: bool
     references_are_rows: bool
     all_rows: bool  # every distinct row is a reference
+    learned: bool = False  # the distance is a learned one
 
     def strategies(self, solver: str) -> list[Strategy]:
         "Those to try, in order."
         N, m, k = self.n_rows, self.size, self.n_targets
         if self.all_rows and self.smooth and self.intercept:
-            return [Strategy(m / 6, "spline", 4.5 * m**2 + 48 * m * k)]
+            single = self.learned and solver == "auto" and m > defaults.ALL_ROWS
+            return [Strategy(m / 6, "spline", 4.5 * m**2 + 48 * m * k, "f4" if single else None)]
         direct = Strategy(m / 2 + k, "direct", (16 + 16 * self.smooth) * m**2 + 48 * m * k)
         if solver == "direct" or self.place == "cluster" or (solver == "auto" and N * m * m < 3e9):
             return [direct]
@@ -153,7 +155,7 @@ def solve_least_squares(
     groups = sample.groups(present, problem.encode)
 
     def as_spline(value: float) -> Solved:
-        solution, held = fit_spline(groups, value, probe, None, problem.verbose, to)
+        solution, held = fit_spline(groups, value, probe, None, problem.verbose, to, strategies[0].dtype == "f4")
         coef = np.zeros((len(sample), solution.coef.shape[1]))
         coef[present] = solution.coef
         return _leaving_one_out(replace(solution, coef=coef[chosen]), held)

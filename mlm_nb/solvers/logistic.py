@@ -14,7 +14,8 @@ from scipy.special import log_softmax
 from ..linalg.cholesky import Cholesky
 from ..linalg.conjugate_gradients import conjugate_gradients
 from ..linalg.products import add_gram, product
-from ..linalg.threads import Array, progress, row_blocks
+from ..linalg.progress import progress
+from ..linalg.threads import Array, row_blocks
 
 # %% ../../nbs/solvers/logistic.ipynb #febabeec
 def _times(stacked: Array, matrix: Array) -> Array:
@@ -50,7 +51,7 @@ def solve_logistic(
     targets: Array,  # (k, n), one-hot
     weights: Array,  # (sets, n); the first set guides the preconditioner
     alpha: Array,  # (m,), the penalty on each coefficient
-    verbose: bool = False,
+    verbose: bool | None = False,
 ) -> tuple[Array, Array]:
     "The coefficients (sets, k, m) and the scores (sets, k, n) that minimise the penalised log loss."
     coef, scores = np.zeros((len(weights), len(targets), len(alpha))), np.zeros((len(weights), *targets.shape))
@@ -60,7 +61,7 @@ def solve_logistic(
         return (coef**2).sum(axis=1) @ alpha - np.einsum("sn,kn,skn->s", weights, targets, logs), logs
 
     value, logs = objective(coef, scores)
-    for count in progress(range(40), "Reweighting", verbose):
+    for count in progress(range(40), "Reweighting", verbose, to_the_end=False):
         p = np.exp(np.maximum(logs, -30))
         descent = _times(weights[:, None] * (targets - p), features) - 2 * alpha * coef
         if count in (0, 2, 5, 10, 20):

@@ -14,7 +14,8 @@ import numpy as np
 from ..data.rows import Rows
 from ..linalg.cholesky import Cholesky
 from ..linalg.products import extend_qr
-from ..linalg.threads import Array, map_blocks, progress
+from ..linalg.progress import progress
+from ..linalg.threads import Array, map_blocks
 from .direct import Factored, NormalEquations, accurate_factor
 from .problem import Penalty, Problem
 from .summaries import Sums, Triangle, summarise

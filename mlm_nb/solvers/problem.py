@@ -62,7 +62,7 @@ class Problem:
     shift: Array | None  # (m,), near the mean of the basis; None for a model with no intercept
     embed: Callable[[Array], Array] = np.asarray  # rows of X to points
     encode: Callable[[Array], Array] = np.asarray  # rows of y to (n, k) targets
-    verbose: bool = False
+    verbose: bool | None = False
     sums_of: Callable[["Problem", Rows], Any] | None = None  # a shortcut to the sums, if these targets have one
 
     @property

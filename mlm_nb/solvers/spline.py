@@ -10,8 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..data.groups import Groups
+from ..data.rows import evenly
 from ..kernels.distances import Distances, ToReferences
 from ..linalg.cholesky import Cholesky
 from ..linalg.threads import Array
@@ -65,9 +67,10 @@ def factor_spline(
     basis: ToReferences,
     diagonal: Array,
     distances: Callable[[slice], Array] | None = None,  # D[rows, :rows.stop], if already at hand
-    verbose: bool = False,
+    verbose: bool | None = False,
+    dtype: DTypeLike | None = None,  # by default that of the distances
 ) -> Spline:
-    "Factor the system of the references of `basis`, at the precision of their `distances`."
+    "Factor the system of the references of `basis`."
     a = basis.radii
     raised = a + (a.mean() or 1.0)
 
@@ -76,7 +79,7 @@ def factor_spline(
         panel = np.subtract(a[: rows.stop], between, dtype=between.dtype, order="C")
         panel += raised[rows, None].astype(panel.dtype)
         panel[np.arange(len(panel)), np.arange(rows.start, rows.stop)] += diagonal[rows]
-        return panel
+        return panel.astype(dtype or panel.dtype, copy=False)
 
     factor, border = Cholesky.of(lower_rows, len(basis), verbose), np.c_[np.ones(len(a)), a]
     return Spline(factor, diagonal, border, factor.solve(border))
@@ -85,13 +88,26 @@ def factor_spline(
 Measure = Callable[[Array], ToReferences]  # points, to the distances from them
 
 
+def _in_float32(basis: ToReferences, diagonal: Array, targets: Array, verbose: bool | None) -> Spline | None:
+    if np.median(diagonal) < 1e-3 * basis.radii.mean():  # the check would fail
+        return None
+    try:
+        spline, some = factor_spline(basis, diagonal, None, verbose, np.float32), evenly(len(basis), 128)
+    except np.linalg.LinAlgError:
+        return None
+    c, intercept = spline.solve(targets)
+    residuals = diagonal[some, None] * c[some] - basis.matrix(basis.points[some]) @ c + intercept - targets[some]
+    return spline if np.mean(residuals**2) <= 3e-4**2 * targets.var(axis=0).mean() else None
+
+
 def fit_spline(
     groups: Groups,
     alpha: float,
     probe: Array,
     distances: Array | None = None,
-    verbose: bool = False,
+    verbose: bool | None = False,
     to: Measure = Distances.to,
+    single: bool = False,  # try float32
 ) -> tuple[Solution, HeldOut]:
     "The spline through `groups`, and leave-one-out results for the sorted indices `probe` (all, if given `distances`)."
     last = probe if len(probe) else np.array([0])
@@ -100,7 +116,8 @@ def fit_spline(
     basis = to(groups.points)
     diagonal = alpha / groups.weights + max(1e-14 * np.sqrt(np.mean(basis.radii**2)), basis.floor)
     lower = None if distances is None else lambda rows: distances[rows, : rows.stop]
-    spline = factor_spline(basis, diagonal, lower, verbose)
+    spline = _in_float32(basis, diagonal, groups.targets, verbose) if single else None
+    spline = spline or factor_spline(basis, diagonal, lower, verbose)
     c, intercept = spline.solve(groups.targets)
     coef = np.empty_like(c)
     coef[order] = -c
