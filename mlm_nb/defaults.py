@@ -10,12 +10,13 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'STEP_ROWS',
            'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE',
            'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS',
-           'CHECKED_ROWS', 'ALL_ROWS', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES', 'MOST_REFERENCES',
-           'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS',
-           'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS',
-           'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE',
-           'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS',
-           'KEPT_PER_FUNCTION', 'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
+           'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
+           'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
+           'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT',
+           'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION',
+           'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS',
+           'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS',
+           'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -57,7 +58,7 @@ CLASS_ROWS = 3  # a class is told from the rest on three times its even share of
 MOST_CLASSES = 100  # that are told from the rest; the metric that suits a hundred suits the others
 BAND_ROWS, BAND_DECADES = 300, 1.5  # outputs share a noise level within this span, which a small spline can tell
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none
-QUIET_NOISE, QUIET_STEPS = 0.002, 48  # so below this noise variance, the ascent goes on for longer
+QUIET_NOISE, QUIET_STEPS = 3.0, 48  # so it goes on if the noise variance is below this over the rows of one step
 STEP_SIZE, MIXING_STEP = 0.4, 0.1  # a weight can change a thousandfold in all, and a mixing entry reach 1
 MOMENTUM, MEMORY = 0.7, 0.9  # Adam's, shortened to suit so few steps
 ROUGHENING = 0.85  # of p for classes: labels hide roughness, and too smooth a kernel costs more than too rough
@@ -67,6 +68,7 @@ SITE_DAMPING = 0.7  # of expectation propagation, whose sites all move at once
 PILOT_ROWS = 1500  # on which leave-one-out chooses the penalty; 2500 took four times as long and chose no better
 CHECKED_ROWS = 2500  # on which a distance is checked for negative type, in about a second
 ALL_ROWS = 4096  # up to here every distinct row is a reference, for under a second's work
+TRIED_REFERENCES = 1024, 2048  # each against half as many, in half a second and in two
 REFERENCES_PER_GAIN = 50_000  # 500 more for each percent that a doubling gains; a further one then gains about 1%
 FEWEST_REFERENCES, MOST_REFERENCES = 2048, 16_384  # the latter takes 1 GiB to factor
 FIXED_REFERENCES = 2048  # for MLM and the ridge penalty, which have no pilot and solve in about a second

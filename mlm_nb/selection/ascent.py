@@ -63,15 +63,7 @@ class Priors:
         return self.precision * x + np.r_[near, trend, by.mixing.ravel(), by.amplitude, by_shape, by.noises]
 
 # %% ../../nbs/selection/ascent.ipynb #ea9f8585
-def one_pass(
-    now: Kernel,
-    z: Array,
-    codes: Array,
-    observations: Observations,
-    rng: np.random.Generator,
-    block_rows: int,
-    share: float = 1.0,  # of the blocks
-) -> Kernel:
+def one_pass(now: Kernel, z: Array, codes: Array, observations: Observations, rng: np.random.Generator) -> Kernel:
     "The criterion's gradient by the kernel. The `observations` learn from the pass."
     count, mixed, roots = z.shape[1], slice(len(now.mixing)), np.exp(now.near[: z.shape[1]] / 2)
     logs = now.trend[:count], now.near[count:], now.trend[count:]
@@ -92,10 +84,9 @@ def one_pass(
     directions = rng.normal(size=(count, 16))
     directions[mixed] = now.mixing @ directions[mixed]
     sketch = z @ (roots[:, None] * directions)  # u along a few directions, which keep its distances
-    every = list(observations.blocks(lambda rows: neighbourhoods(sketch, rows, block_rows, rng), now.noises))
-    blocks = [
-        every[place] for place in np.sort(rng.permutation(len(every))[: 2 * int(np.ceil(share * len(every) / 2))])
-    ]
+    every = list(observations.blocks(lambda rows: neighbourhoods(sketch, rows, defaults.BLOCK_ROWS, rng), now.noises))
+    n_read = 2 * int(np.ceil(observations.share(len(z)) * len(every) / 2))  # an even number, for two cores
+    blocks = [every[place] for place in np.sort(rng.permutation(len(every))[:n_read])]
     results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(every))
     for (number, seen), (found, _) in zip(blocks, results, strict=True):
         by_noise[number] += observations.update(number, seen, found)
@@ -125,7 +116,7 @@ def ascend(
         yield from progress(range(defaults.STEPS + 1, int(min(n_steps, most_steps)) + 1), "Refining it", verbose)
 
     for step in steps():
-        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng, *observations.effort(len(z))))
+        slopes = priors.slopes(x, one_pass(path[-1], z, codes, observations, rng))
         momentum += (1 - defaults.MOMENTUM) * (slopes - momentum)
         squares += (1 - defaults.MEMORY) * (slopes**2 - squares)
         typical = np.sqrt(squares / (1 - defaults.MEMORY**step)) + np.minimum(priors.precision, 10)
@@ -133,7 +124,9 @@ def ascend(
         path.append(priors.kernel(x))
         if step in (defaults.STEPS // 4, defaults.STEPS // 2):
             observations.reconsider()
-        if step == defaults.STEPS and path[-1].noises.min(initial=0) < np.log(defaults.QUIET_NOISE):
+        if step == defaults.STEPS and path[-1].noises.min(initial=0) < np.log(
+            defaults.QUIET_NOISE / np.clip(len(z), 300, defaults.STEP_ROWS)
+        ):
             n_steps += defaults.QUIET_STEPS
     settled = float(np.minimum(priors.precision * x**2, 1).sum())
     if not observations.averaged:

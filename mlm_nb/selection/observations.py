@@ -38,9 +38,9 @@ class Observations:
         "Take in one block's results. Returns the criterion's slope by the log noise of that number."
         raise NotImplementedError
 
-    def effort(self, n_rows: int) -> tuple[int, float]:
-        "The most rows in a block, and the share of the blocks that one step reads."
-        return defaults.BLOCK_ROWS, min(defaults.STEP_ROWS / n_rows, 1)
+    def share(self, n_rows: int) -> float:
+        "Of the blocks, that one step reads."
+        return min(defaults.STEP_ROWS / n_rows, 1)
 
     def digest(self) -> None:
         "Called after every pass."

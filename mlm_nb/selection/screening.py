@@ -84,7 +84,7 @@ def screen(
             state = DoubtedTargets(rows[region], telling[region] | ~telling[region].any(axis=0))
         state.settled, (z, codes) = max(state.n_steps, defaults.CAUCHY_STEPS + 3), inputs(rows[region])
         while state.n_steps < max_iter and (state.change > tol or state.n_steps < state.settled):
-            one_pass(now, z, codes, state, np.random.default_rng(0), *state.effort(len(rows)))
+            one_pass(now, z, codes, state, np.random.default_rng(state.n_steps))
         found[:, region], n_iter = (state.omega, state.predicted, state.scales), max(n_iter, state.n_steps)
     if n_iter == max_iter and state.change > tol:
         warn_unconverged(max_iter)
