@@ -8,9 +8,9 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'POWER_MARGIN', 'NEAR_START', 'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'BASE_RATE_VARIANCE',
            'NOISE_START', 'SHAPE_START', 'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION',
            'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'STEP_ROWS',
-           'POOL_ROWS', 'CLASS_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS', 'QUIET_NOISE',
-           'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS',
-           'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
+           'POOL_ROWS', 'CLASS_ROWS', 'CLASS_BLOCK_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
+           'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING',
+           'PILOT_ROWS', 'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
            'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
            'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT',
            'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION',
@@ -55,6 +55,7 @@ BLOCK_ROWS = 500  # of one factorisation; blocks of neighbours lost nothing agai
 STEP_ROWS = 3000  # that one step reads, in blocks drawn anew; all 8000 fitted no better
 POOL_ROWS = 10_000  # that the likelihood sees
 CLASS_ROWS = 3  # a class is told from the rest on three times its even share of the pool
+CLASS_BLOCK_ROWS = 750  # with many classes, smaller blocks lost a twentieth in log loss; all are read
 MOST_CLASSES = 100  # that are told from the rest; the metric that suits a hundred suits the others
 BAND_ROWS, BAND_DECADES = 300, 1.5  # outputs share a noise level within this span, which a small spline can tell
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none
@@ -69,7 +70,7 @@ PILOT_ROWS = 1500  # on which leave-one-out chooses the penalty; 2500 took four 
 CHECKED_ROWS = 2500  # on which a distance is checked for negative type, in about a second
 ALL_ROWS = 4096  # up to here every distinct row is a reference, for under a second's work
 TRIED_REFERENCES = 1024, 2048  # each against half as many, in half a second and in two
-REFERENCES_PER_GAIN = 50_000  # 500 more for each percent that a doubling gains; a further one then gains about 1%
+REFERENCES_PER_GAIN = 100_000  # a thousand more for each percent that a doubling gains; further ones then gain under 1%
 FEWEST_REFERENCES, MOST_REFERENCES = 2048, 16_384  # the latter takes 1 GiB to factor
 FIXED_REFERENCES = 2048  # for MLM and the ridge penalty, which have no pilot and solve in about a second
 FEWEST_UNITS, MOST_UNITS = 100, 2000  # of an ELM, for the same reason; between them, two for each distinct row

@@ -81,11 +81,11 @@ def one_pass(now: Kernel, z: Array, codes: Array, observations: Observations, rn
         by_trend = np.r_[found.slopes.trend, found.slopes.code_trend]
         return found, Kernel(by_near, by_trend, by_mixing, found.slopes.amplitude, found.slopes.power, 0 * now.noises)
 
-    directions = rng.normal(size=(count, 16))
+    (block_rows, share), directions = observations.effort(len(z)), rng.normal(size=(count, 16))
     directions[mixed] = now.mixing @ directions[mixed]
     sketch = z @ (roots[:, None] * directions)  # u along a few directions, which keep its distances
-    every = list(observations.blocks(lambda rows: neighbourhoods(sketch, rows, defaults.BLOCK_ROWS, rng), now.noises))
-    n_read = 2 * int(np.ceil(observations.share(len(z)) * len(every) / 2))  # an even number, for two cores
+    every = list(observations.blocks(lambda rows: neighbourhoods(sketch, rows, block_rows, rng), now.noises))
+    n_read = 2 * int(np.ceil(share * len(every) / 2))  # an even number, for two cores
     blocks = [every[place] for place in np.sort(rng.permutation(len(every))[:n_read])]
     results, by_noise = parallel_map(of_block, blocks, len(blocks[0][1].rows) > 150), np.zeros(len(every))
     for (number, seen), (found, _) in zip(blocks, results, strict=True):

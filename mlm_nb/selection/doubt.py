@@ -76,8 +76,8 @@ class DoubtedTargets(Observations):
         self.isolation[seen.rows, 0] = np.sqrt(1 + found.variance / self.noise)
         return float(found.slopes.noise @ (self.noise / self.counts[seen.rows] / np.exp(seen.noise)))
 
-    def share(self, n_rows: int) -> float:
-        return 1.0  # every row is judged at every step
+    def effort(self, n_rows: int) -> tuple[int, float]:
+        return defaults.BLOCK_ROWS, 1.0  # every row is judged at every step
 
     def digest(self) -> None:
         self.n_steps += 1

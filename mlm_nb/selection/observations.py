@@ -38,9 +38,9 @@ class Observations:
         "Take in one block's results. Returns the criterion's slope by the log noise of that number."
         raise NotImplementedError
 
-    def share(self, n_rows: int) -> float:
-        "Of the blocks, that one step reads."
-        return min(defaults.STEP_ROWS / n_rows, 1)
+    def effort(self, n_rows: int) -> tuple[int, float]:
+        "The most rows in a block, and the share of the blocks that one step reads."
+        return defaults.BLOCK_ROWS, min(defaults.STEP_ROWS / n_rows, 1)
 
     def digest(self) -> None:
         "Called after every pass."
@@ -166,6 +166,9 @@ class ClassTargets(Observations):
                 precision, weighted = self.sites[:, rows, function]
                 targets, noise = (weighted / precision)[:, None], -np.log(precision * self.counts[rows])
                 yield function, Observed(rows, targets, 1, noise, defaults.BASE_RATE_VARIANCE)
+
+    def effort(self, n_rows: int) -> tuple[int, float]:
+        return super().effort(n_rows) if len(self.rows) == 1 else (defaults.CLASS_BLOCK_ROWS, 1.0)
 
     def update(self, function: int, seen: Observed, found: Evidence) -> float:
         "Move the sites towards those that the held-out predictions call for."
