@@ -8,7 +8,7 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'POWER_MARGIN', 'NEAR_START', 'TREND_START', 'RAMP_START', 'LOG_ODDS_START', 'BASE_RATE_VARIANCE',
            'NOISE_START', 'SHAPE_START', 'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION',
            'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'STEP_ROWS',
-           'POOL_ROWS', 'CLASS_ROWS', 'CLASS_BLOCK_ROWS', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
+           'POOL_ROWS', 'CLASS_ROWS', 'LARGEST_BLOCK', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
            'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING',
            'PILOT_ROWS', 'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
            'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
@@ -55,7 +55,7 @@ BLOCK_ROWS = 500  # of one factorisation; blocks of neighbours lost nothing agai
 STEP_ROWS = 3000  # that one step reads, in blocks drawn anew; all 8000 fitted no better
 POOL_ROWS = 10_000  # that the likelihood sees
 CLASS_ROWS = 3  # a class is told from the rest on three times its even share of the pool
-CLASS_BLOCK_ROWS = 750  # with many classes, smaller blocks lost a twentieth in log loss; all are read
+LARGEST_BLOCK = 750  # for a table that fits into one; and for many classes, which lost a twentieth in smaller ones
 MOST_CLASSES = 100  # that are told from the rest; the metric that suits a hundred suits the others
 BAND_ROWS, BAND_DECADES = 300, 1.5  # outputs share a noise level within this span, which a small spline can tell
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none

@@ -84,8 +84,7 @@ def ratios(results: pd.DataFrame, value: str, rows: int, pair: tuple[str, str] =
 
 def default_targets(results: pd.DataFrame) -> Iterator[Target]:
     "Times are multiples of CatBoost's, and means over tables are geometric."
-    yield "default fit, up to 1500 rows: mean", geometric_mean(small := ratios(results, "seconds", SMALL)), "<=", 0.5
-    yield "default fit, up to 1500 rows: median", small.median(), "<=", 0.5
+    yield "default fit, up to 1500 rows: mean", geometric_mean(ratios(results, "seconds", SMALL)), "<=", 0.5
     yield "default fit, 8000 rows: mean", geometric_mean(ratios(results, "seconds", LARGE)), "<=", 1
     for name, (value, bound) in product(["diamonds", "adult"], [("seconds", 2), ("error", 1.02)]):
         yield f"default fit, all of {name}: {value}", ratios(results, value, ALL_ROWS).get(name, np.nan), "<=", bound

@@ -33,7 +33,7 @@ def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strat
     source, sample, smooth, on_rows = training.source, training.sample, training.smooth, recipe.basis.on_rows
     width = size if recipe.task.per_reference else training.columns.encode(sample.rows.y[:1]).shape[1]
     sizes, can_guide = (
-        (len(source), size, training.sample.points.shape[1], width),
+        (len(source), size, training.stretched.points.shape[1], width),
         smooth or not (recipe.validates or training.measure),
     )
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming

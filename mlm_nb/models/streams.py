@@ -108,24 +108,26 @@ class Following:
 
     def learn(self, recipe: Recipe, fit: Fit | None, batch: Rows, solve: bool) -> "tuple[Following, Fit | None]":
         check_outputs(batch, (self.kept.rows if self.kept else self.waiting or batch).y.shape[1:])
-        rows, stream = self.waiting + batch if self.waiting else batch, replace(self, waiting=None)
-        if not isinstance(random_state := recipe.basis.random_state, Integral):
-            stream = replace(stream, seed=seed_of(random_state) if self.seed is None else self.seed)
-            (recipe := replace(recipe, basis=copy(recipe.basis))).basis.random_state = stream.seed
+        rows, (stream, recipe) = self.waiting + batch if self.waiting else batch, _seeded(self, recipe)
         n_new, capacity = int(np.count_nonzero(rows.weights)), _capacity(recipe, fit)
         if fit and self.kept and self.lookout:
             stream = replace(stream, lookout=self.lookout.after(fit.model, batch))
             if not self.waiting and not _is_stale(stream, recipe, fit, self.kept.n_seen + n_new):
-                fit, kept = with_batch(fit, batch, recipe.verbose), self.kept.with_rows(batch, capacity)
-                recent = (
-                    None if self.recent is None or len(self.recent) + len(batch) > capacity else self.recent + batch
-                )
-                fit = solved_again(recipe, fit, _probe(kept), fit.alpha) if solve else fit
-                return replace(stream, kept=kept, recent=recent), fit
+                return _on_the_same_basis(stream, recipe, fit, batch, solve)
         if (solve or n_new >= capacity) and (self.kept or n_new >= recipe.basis.rows_to_fix):
             return _on_a_new_basis(stream, recipe, fit, rows)
         fit = replace(fit_recipe(recipe, rows), summary=None, rows=None) if solve and n_new else fit
-        return replace(stream, waiting=rows[np.flatnonzero(rows.weights)] or rows[:1]), fit  # a copy
+        waiting = rows[np.flatnonzero(rows.weights) if n_new else np.zeros(1, int)]  # a copy, and never empty
+        return replace(stream, waiting=waiting), fit
+
+
+def _seeded(stream: Following, recipe: Recipe) -> tuple[Following, Recipe]:
+    "Both with the stream's own seed, unless the user gave one."
+    if isinstance(recipe.basis.random_state, Integral):
+        return stream, recipe
+    basis = copy(recipe.basis)
+    basis.random_state = seed_of(basis.random_state) if stream.seed is None else stream.seed
+    return replace(stream, seed=basis.random_state), replace(recipe, basis=basis)
 
 
 def _capacity(recipe: Recipe, fit: Fit | None) -> int:
@@ -143,6 +145,15 @@ def _is_stale(stream: Following, recipe: Recipe, fit: Fit, n_rows: int) -> bool:
     return has_grown or lookout.sees_drift(n_rows) or lookout.sees_news(fit.model, n_rows)
 
 # %% ../../nbs/models/streams.ipynb #03ef8ee3
+def _on_the_same_basis(stream: Following, recipe: Recipe, fit: Fit, batch: Rows, solve: bool) -> tuple[Following, Fit]:
+    assert stream.kept
+    capacity, recent = _capacity(recipe, fit), stream.recent
+    fit, kept = with_batch(fit, batch, recipe.verbose), stream.kept.with_rows(batch, capacity)
+    recent = None if recent is None or len(recent) + len(batch) > capacity else recent + batch
+    fit = solved_again(recipe, fit, _probe(kept), fit.alpha) if solve else fit
+    return replace(stream, kept=kept, recent=recent), fit
+
+
 def _on_a_new_basis(stream: Following, recipe: Recipe, fit: Fit | None, rows: Rows) -> tuple[Following, Fit]:
     kept, earlier = stream.kept or Reservoir.like(rows), None
     n_rows = kept.n_seen + int(np.count_nonzero(rows.weights))

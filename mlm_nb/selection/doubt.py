@@ -19,7 +19,7 @@ from ..linalg.threads import Array
 from .likelihood import Evidence, Observed
 from .mixture import Mixture, improved
 from .noise import coarse_features, fit_log_scale, laplace
-from .observations import Observations, Split, observation_counts
+from .observations import Observations, Split, observation_counts, on_grid
 from ..solvers.irls import weighted_median
 
 # %% ../../nbs/selection/doubt.ipynb #041229d9
@@ -56,7 +56,7 @@ class DoubtedTargets(Observations):
     n_noises = 1
 
     def __init__(self, rows: Groups, telling: Array) -> None:
-        self.points, self.y, self.counts = rows.points, rows.targets, observation_counts(rows)
+        self.points, self.y, self.counts = on_grid(rows.points), rows.targets, observation_counts(rows)
         self.weights, self.mixture = telling * self.counts[:, None], Mixture()
         self.predicted, self.omega = 0 * self.y, 1 / (1 + (self.y / defaults.BAD_SIZE) ** 2)
         self.isolation, self.noise_level, self.scales = np.ones((len(rows), 1)), 0 * self.y, 0 * self.y
@@ -77,7 +77,7 @@ class DoubtedTargets(Observations):
         return float(found.slopes.noise @ (self.noise / self.counts[seen.rows] / np.exp(seen.noise)))
 
     def effort(self, n_rows: int) -> tuple[int, float]:
-        return defaults.BLOCK_ROWS, 1.0  # every row is judged at every step
+        return super().effort(n_rows)[0], 1.0  # every row is judged at every step
 
     def digest(self) -> None:
         self.n_steps += 1

@@ -40,7 +40,8 @@ class Observations:
 
     def effort(self, n_rows: int) -> tuple[int, float]:
         "The most rows in a block, and the share of the blocks that one step reads."
-        return defaults.BLOCK_ROWS, min(defaults.STEP_ROWS / n_rows, 1)
+        size = defaults.LARGEST_BLOCK if n_rows <= defaults.LARGEST_BLOCK else defaults.BLOCK_ROWS
+        return size, min(defaults.STEP_ROWS / n_rows, 1)
 
     def digest(self) -> None:
         "Called after every pass."
@@ -168,7 +169,7 @@ class ClassTargets(Observations):
                 yield function, Observed(rows, targets, 1, noise, defaults.BASE_RATE_VARIANCE)
 
     def effort(self, n_rows: int) -> tuple[int, float]:
-        return super().effort(n_rows) if len(self.rows) == 1 else (defaults.CLASS_BLOCK_ROWS, 1.0)
+        return super().effort(n_rows) if len(self.rows) == 1 else (defaults.LARGEST_BLOCK, 1.0)
 
     def update(self, function: int, seen: Observed, found: Evidence) -> float:
         "Move the sites towards those that the held-out predictions call for."
