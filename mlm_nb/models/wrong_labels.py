@@ -15,9 +15,9 @@ from ..data.rows import Source
 from ..linalg.threads import Array
 from .fit import learn_weights_and_metric
 from .readouts import Readout
-from .recipe import Layout, Loss, Outcome, Recipe, Training, Validation
+from .recipe import Layout, Loss, Outcome, Recipe, Training
 from .robust import LEAST_WEIGHT, all_rows, reweighted
-from .validation import equal_rows, rows_to_validate
+from .validation import equal_rows
 from ..solvers.irls import Outliers
 
 # %% ../../nbs/models/wrong_labels.ipynb #e0242b29
@@ -31,17 +31,6 @@ def doubt_labels(scores: Array, classes: Array, counts: Array) -> tuple[Array, A
     return omega, omega + (1 - omega) * chances[best]
 
 # %% ../../nbs/models/wrong_labels.ipynb #2b99fd07
-def _judged(training: Training, held: Validation | None) -> Training:
-    "The given rows under the weights omega, from the held-out scores of every row."
-    assert held is not None
-    given, groups = training.given, np.arange(len(held.sample))
-    counts = rows_to_validate(held.sample, groups, given.y, given.weights[:, None], True, True).counts[:, 0]
-    same = equal_rows(held.sample, np.arange(len(given)), given.y)[1]
-    omega, right = (chance[same] for chance in doubt_labels(held.fitted, held.y, counts))
-    omega = np.maximum(omega, LEAST_WEIGHT)
-    return reweighted(training, omega, given.y, omega[:, None], Outliers(right, right < 0.5, 2))
-
-
 @dataclass
 class DoubtedLabels(Loss):
     "A classifier's loss, under weights that wrong labels lose."
@@ -51,14 +40,16 @@ class DoubtedLabels(Loss):
     def rows_wanted(self, source: Source, n_features: int) -> int:
         return all_rows(source, n_features)
 
-    def _validating(self, recipe: Recipe) -> Recipe:
-        return replace(recipe, loss=self.ordinary, calibrate=True, validates_all=True)
-
     def reweigh(self, recipe: Recipe, training: Training) -> Training:
-        learned = learn_weights_and_metric(first := self._validating(recipe), training)
-        return _judged(training, self.ordinary.solve(first, learned, first.basis.choose(learned), learned.columns)[1])
+        first = replace(recipe, loss=self.ordinary, calibrate=True, validates_all=True)
+        learned = learn_weights_and_metric(first, training)
+        held = self.ordinary.solve(first, learned, first.basis.choose(learned), learned.columns)[1]
+        assert held is not None
+        y, same = training.given.y, equal_rows(held.sample, np.arange(len(training.given)), training.given.y)[1]
+        omega, right = (chance[same] for chance in doubt_labels(held.fitted, held.y, held.counts[:, 0]))
+        omega = np.maximum(omega, LEAST_WEIGHT)
+        return reweighted(training, omega, y, omega[:, None], Outliers(right, right < 0.5, 1))
 
     def solve(self, recipe: Recipe, training: Training, layout: Layout, readout: Readout) -> Outcome:
-        fit, held = self.ordinary.solve(self._validating(recipe), training, layout, readout)
-        fit = replace(fit, outliers=_judged(training, held).outliers, summary=None, rows=None)
-        return fit, held if recipe.calibrate else None
+        fit, held = self.ordinary.solve(recipe, training, layout, readout)
+        return replace(fit, summary=None, rows=None), held
