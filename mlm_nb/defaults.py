@@ -11,12 +11,12 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'POOL_ROWS', 'CLASS_ROWS', 'LARGEST_BLOCK', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
            'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING',
            'PILOT_ROWS', 'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
-           'MOST_REFERENCES', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS',
-           'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT',
-           'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION',
-           'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS',
-           'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS',
-           'SHIFT', 'CARRIED_SMOOTHING']
+           'MOST_REFERENCES', 'SPLINE_REACH', 'LARGEST_SPLINE', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS',
+           'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS',
+           'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS',
+           'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE',
+           'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'FIRST_ROWS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT',
+           'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -51,7 +51,7 @@ MIXING_PRECISION = 50.0  # entries of about 0.14: there are many, and few tables
 
 # %% ../nbs/defaults.ipynb #8a64e056
 LEAST_ROWS = 20  # fewer cannot tell a metric from chance
-BLOCK_ROWS = 500  # of one factorisation; blocks of neighbours lost nothing against one of 1200
+BLOCK_ROWS = 500  # of one factorisation; blocks of neighbours of this size fitted as well as those of 750
 STEP_ROWS = 3000  # that one step reads, in blocks drawn anew; all 8000 fitted no better
 POOL_ROWS = 10_000  # that the likelihood sees
 CLASS_ROWS = 3  # a class is told from the rest on three times its even share of the pool
@@ -66,12 +66,15 @@ ROUGHENING = 0.85  # of p for classes: labels hide roughness, and too smooth a k
 SITE_DAMPING = 0.7  # of expectation propagation, whose sites all move at once
 
 # %% ../nbs/defaults.ipynb #0603cfa9
-PILOT_ROWS = 1500  # on which leave-one-out chooses the penalty; 2500 took four times as long and chose no better
+PILOT_ROWS = 1500  # on which leave-one-out chooses the penalty; 2500 took three times as long and chose no better
 CHECKED_ROWS = 2500  # on which a distance is checked for negative type, in about a second
 ALL_ROWS = 4096  # up to here every distinct row is a reference, for under a second's work
 TRIED_REFERENCES = 1024, 2048  # each against half as many, in half a second and in two
-REFERENCES_PER_GAIN = 100_000  # a thousand more for each percent that a doubling gains; further ones then gain under 1%
+REFERENCES_PER_GAIN = (
+    100_000  # a thousand more for each percent that a doubling gains, since later ones gain in proportion
+)
 FEWEST_REFERENCES, MOST_REFERENCES = 2048, 16_384  # the latter takes 1 GiB to factor
+SPLINE_REACH, LARGEST_SPLINE = 2.5, 24_576  # rows per wanted reference up to which a spline is cheaper; under 3 GiB
 FIXED_REFERENCES = 2048  # for MLM and the ridge penalty, which have no pilot and solve in about a second
 FEWEST_UNITS, MOST_UNITS = 100, 2000  # of an ELM, for the same reason; between them, two for each distinct row
 LOG_REFERENCES = 1024  # that the log loss uses in a blend, where squared loss supplies the finer detail
@@ -102,7 +105,8 @@ MOST_AXES = 32  # that stand for a given distance; neighbours hardly change beyo
 CAUCHY_STEPS = 6  # enough to leave four bad rows in ten on one side
 
 # %% ../nbs/defaults.ipynb #d00dfa90
-KEPT_PER_FUNCTION = 8  # rows in the reservoir; least squares on so many errs about 7% more than on endless rows
+FIRST_ROWS = 500  # below which a whole new fit at every batch takes well under a second
+KEPT_PER_FUNCTION = 8  # rows in the reservoir; in theory, least squares on so many errs 7% more than on endless rows
 FEWEST_KEPT = 4096  # since the metric is learned on them
 STREAM_GROWTH = 1.25  # at which choices are made anew; all earlier rounds together then cost four times the last
 STRAYS, SHIFT = 8.0, 0.1  # a steady column passes the first in 3 draws of 1000, and the second next to never

@@ -59,7 +59,8 @@ class References(BasisChoice):
     distance: Any = "euclidean"
 
     def __post_init__(self) -> None:
-        self.on_rows, self.rows_to_fix = True, 500 if isinstance(self.count, str | float) else self.count
+        self.on_rows = True
+        self.rows_to_fix = defaults.FIRST_ROWS if isinstance(self.count, str | float) else self.count
 
     def size(self, sample: Sample | None, source: Source, streaming: bool) -> int:
         if isinstance(self.count, str):
@@ -113,7 +114,8 @@ class HiddenUnits(BasisChoice):
     random_state: Any = None
 
     def __post_init__(self) -> None:
-        self.tunes, self.rows_to_fix = self.weight_scale == "auto", 500 if self.count == "auto" else 20
+        self.tunes = self.weight_scale == "auto"
+        self.rows_to_fix = defaults.FIRST_ROWS if self.count == "auto" else defaults.LEAST_ROWS
         self.is_given = not self.tunes and self.count != "auto"
 
     def size(self, sample: Sample | None, source: Source, streaming: bool) -> int:

@@ -68,7 +68,7 @@ def count_references(
         wanted = max(defaults.FEWEST_REFERENCES + defaults.REFERENCES_PER_GAIN * round(gain, 3), size)
         if min(wanted, len(sample)) <= 8 * size:  # a further trial would cost more than it could save
             break
-    if sample.complete and len(sample) <= min(2.5 * wanted, 1.5 * defaults.MOST_REFERENCES):
+    if sample.complete and len(sample) <= min(defaults.SPLINE_REACH * wanted, defaults.LARGEST_SPLINE):
         return len(sample), alpha
     affordable = 2**30 / sample.n_rows if place == "memory" else min(np.sqrt(2**40 / sample.n_rows), 4096)
     return int(min(wanted, defaults.MOST_REFERENCES, max(affordable, 1024), len(sample))), alpha
