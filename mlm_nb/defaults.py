@@ -15,8 +15,8 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS', 'SUBJECT_FOLDS',
            'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR', 'BENDS',
            'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE',
-           'NEIGHBOURS', 'FALSE_PATCH', 'MOST_AXES', 'CAUCHY_STEPS', 'FIRST_ROWS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT',
-           'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
+           'NEIGHBOURS', 'FALSE_PATCH', 'PATCH_SCALE', 'MOST_AXES', 'CAUCHY_STEPS', 'FIRST_ROWS', 'KEPT_PER_FUNCTION',
+           'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -101,6 +101,7 @@ LEAST_BAD = 10.0  # in scales of good errors; nearer than that, a heap of errors
 FREEDOMS = 2.5, 4.0, 8.0, 30.0  # of good errors: from barely having a variance to normal
 LEAST_SCALE = 1e-3  # on noise-free data the scale would collapse, and flag what is only hard
 NEIGHBOURS, FALSE_PATCH = 20, 1e-5  # the fewest whose vote still tells a patch from chance when a third are bad
+PATCH_SCALE = 5.0  # times the median scale; a floor so high would hide even the least of bad errors
 MOST_AXES = 32  # that stand for a given distance; neighbours hardly change beyond them
 CAUCHY_STEPS = 6  # enough to leave four bad rows in ten on one side
 

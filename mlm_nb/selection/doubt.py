@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 from scipy.special import bdtr
+from sklearn.neighbors import NearestNeighbors
 
 from .. import defaults
 from ..data.groups import Groups
@@ -51,17 +52,18 @@ def moved(targets: Array, predicted: Array, omega: Array, row: Array) -> Array:
 
 # %% ../../nbs/selection/doubt.ipynb #b50905ba
 class DoubtedTargets(Observations):
-    "Rows of standardised targets, each of which may be bad. Only the `telling` ones inform the mixture."
+    "Standardised targets that may be bad. The `telling` ones inform the mixture, whose bad part may be `known`."
 
     n_noises = 1
 
-    def __init__(self, rows: Groups, telling: Array) -> None:
+    def __init__(self, rows: Groups, telling: Array, known: Mixture | None = None) -> None:
         self.points, self.y, self.counts = on_grid(rows.points), rows.targets, observation_counts(rows)
-        self.weights, self.mixture = telling * self.counts[:, None], Mixture()
+        self.weights, self.mixture, self.known = telling * self.counts[:, None], known or Mixture(), known
         self.predicted, self.omega = 0 * self.y, 1 / (1 + (self.y / defaults.BAD_SIZE) ** 2)
         self.isolation, self.noise_level, self.scales = np.ones((len(rows), 1)), 0 * self.y, 0 * self.y
         self.neighbours = np.zeros((len(rows), min(defaults.NEIGHBOURS, len(rows) // 3)), int)
-        self.n_steps, self.settled, self.change = 0, 0, np.inf
+        self.plain_neighbours = NearestNeighbors().fit(self.points).kneighbors(None, self.neighbours.shape[1], False)
+        self.n_steps, self.settled, self.change, self.in_patch = 0, 0, np.inf, np.zeros(len(rows), bool)
 
     def blocks(self, split: Split, noises: Array) -> Iterator[tuple[int, Observed]]:
         self.noise, row = np.exp(noises[0]), np.maximum(self.omega.max(axis=1), 1e-8)
@@ -94,7 +96,10 @@ def _floor(state: DoubtedTargets, sizes: Array) -> Array:
     least = np.full(sizes.shape[1], defaults.LEAST_SCALE)
     for output in np.flatnonzero(~state.weights.all(axis=0)):  # see screening, on targets that are mostly equal
         least[output] += weighted_median(sizes[:, output], (state.weights * state.omega)[:, output] + 1e-100)
-    return np.maximum(_neighbours_floor(sizes, state.neighbours, state.mixture.share), least)
+    floors = [
+        _neighbours_floor(sizes, near, state.mixture.share) for near in (state.neighbours, state.plain_neighbours)
+    ]
+    return np.maximum(np.maximum(*floors), least)
 
 
 def _cauchy(state: DoubtedTargets) -> Array:
@@ -110,9 +115,12 @@ def _posterior(state: DoubtedTargets) -> Array:
     if (state.n_steps - defaults.CAUCHY_STEPS) % 3 == 1 and not 0 < state.settled < state.n_steps - 3:
         trusted = state.counts[:, None] * state.omega * (state.omega > 0.1)
         state.noise_level = _smooth_scale(state.points, state.predicted, sizes / state.isolation, trusted)
-    state.scales = np.maximum(state.noise_level * state.isolation, _floor(state, sizes))
+    state.scales = np.maximum(state.noise_level * state.isolation, floor := _floor(state, sizes))
+    state.in_patch = (floor > defaults.PATCH_SCALE * np.median(state.scales, axis=0)).any(axis=1)
     cells = np.flatnonzero(state.weights)
     cells = cells[np.random.default_rng(0).permutation(len(cells))[: defaults.POOL_ROWS]]
     for _ in range(2):
         state.mixture = improved(state.mixture, errors.flat[cells], state.scales.flat[cells], state.weights.flat[cells])
+        if state.known:
+            state.mixture = state.known._replace(freedom=state.mixture.freedom, factor=state.mixture.factor)
     return state.mixture.good(errors, state.scales)

@@ -6,7 +6,7 @@
 __all__ = ['Verdict', 'screen']
 
 # %% ../../nbs/selection/screening.ipynb #7bb8bb57
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from .ascent import ascend, one_pass
 from .doubt import DoubtedTargets
 from .likelihood import neighbourhoods
 from .metric import lay_out
+from .mixture import Mixture
 from .observations import on_grid
 from ..solvers.irls import NORMAL_MEDIAN, typical_size, warn_unconverged, weighted_median
 
@@ -42,6 +43,61 @@ def _telling(y: Array, centre: Array) -> Array:
     return others | ~real
 
 # %% ../../nbs/selection/screening.ipynb #e6aecada
+class _Findings(NamedTuple):
+    cells: Array  # (3, n, q): the arrays of a `Verdict`
+    patches: Array  # the places of the rows with a high floor, and of their neighbours
+    mixture: Mixture
+    n_iter: int
+
+
+@dataclass
+class _Judge:
+    "The fields are the arguments of `screen`."
+
+    owners: Array
+    signatures: list[slice]
+    max_iter: int
+    tol: float
+    verbose: bool | None
+
+    def __call__(self, rows: Groups, telling: Array, known: Mixture | None = None) -> _Findings:
+
+        def doubted(some: Array) -> DoubtedTargets:
+            return DoubtedTargets(rows[some], telling[some] | ~telling[some].any(axis=0), known)
+
+        state, n_iter = doubted(pool := evenly(len(rows), defaults.POOL_ROWS)), 0
+        if not (layout := lay_out(rows[pool], self.owners, self.signatures, state, "auto")):  # no input varies
+            rows = replace(rows, points=np.random.default_rng(0).random((len(rows), 1)))
+            layout = lay_out(rows[pool], np.zeros(1, int), [], state, "auto")
+        assert layout
+        (inputs, priors), found, patches = layout, np.empty((3, *rows.targets.shape)), []
+        now = ascend(priors, *inputs(rows[pool]), state, self.verbose, min(self.max_iter, defaults.STEPS))[0]
+        regions = neighbourhoods(rows.points, np.arange(len(rows)), defaults.POOL_ROWS, np.random.default_rng(0))
+        for region in progress(regions, "Screening targets", self.verbose):
+            state = doubted(region) if len(regions) > 1 else state
+            state.settled, (z, codes) = max(state.n_steps, defaults.CAUCHY_STEPS + 3), inputs(rows[region])
+            while state.n_steps < self.max_iter and (state.change > self.tol or state.n_steps < state.settled):
+                one_pass(now, z, codes, state, np.random.default_rng(state.n_steps))
+            found[:, region], n_iter = (state.omega, state.predicted, state.scales), max(n_iter, state.n_steps)
+            patches += [region[state.in_patch], region[state.plain_neighbours[state.in_patch].ravel()]]
+        if n_iter == self.max_iter and state.change > self.tol:
+            warn_unconverged(self.max_iter)
+        return _Findings(found, np.unique(np.concatenate(patches)), state.mixture, n_iter)
+
+# %% ../../nbs/selection/screening.ipynb #793754ca
+def _looked_closer(judge: _Judge, rows: Groups, telling: Array, first: _Findings) -> Array:
+    "The `first` cells, with those of the patches judged anew."
+    cells, patches = first.cells.copy(), first.patches
+    if defaults.LEAST_ROWS <= len(patches) <= len(rows) / 4:
+        _, predicted, scales = cells[:, patches]
+        middle, unit = predicted.mean(axis=0), np.sqrt(np.mean(predicted.var(axis=0) + np.median(scales) ** 2))
+        closer = replace(rows[patches], targets=on_grid((rows.targets[patches] - middle) / unit))
+        known = first.mixture._replace(location=first.mixture.location - np.log(unit))
+        good, predicted, scales = judge(closer, telling[patches], known).cells
+        cells[:, patches] = good, middle + unit * predicted, unit * scales
+    return cells
+
+
 class Verdict(NamedTuple):
     "For each target, (n, q), in its own units."
 
@@ -65,28 +121,8 @@ def screen(
     rows, member = _observations(sample, on_grid(((y - centre) / spread).clip(-1e30, 1e30)))
     if len(rows) < 4:
         return Verdict(np.ones_like(y), y, spread + 0 * y, 1)
-    telling, found, pool = (
-        np.empty(rows.targets.shape, bool),
-        np.empty((3, *rows.targets.shape)),
-        evenly(len(rows), defaults.POOL_ROWS),
-    )
+    telling = np.empty(rows.targets.shape, bool)
     telling[member] = _telling(y, centre)
-    state = DoubtedTargets(rows[pool], telling[pool] | ~telling[pool].any(axis=0))
-    if not (layout := lay_out(rows[pool], owners, signatures, state, "auto")):  # no input varies, so invent one
-        rows = replace(rows, points=np.random.default_rng(0).random((len(rows), 1)))
-        layout = lay_out(rows[pool], np.zeros(1, int), [], state, "auto")
-    assert layout
-    (inputs, priors), (z, codes) = layout, layout[0](rows[pool])
-    now, n_iter = ascend(priors, z, codes, state, verbose, min(max_iter, defaults.STEPS))[0], 0
-    regions = neighbourhoods(rows.points, np.arange(len(rows)), defaults.POOL_ROWS, np.random.default_rng(0))
-    for region in progress(regions, "Screening targets", verbose):
-        if len(regions) > 1:
-            state = DoubtedTargets(rows[region], telling[region] | ~telling[region].any(axis=0))
-        state.settled, (z, codes) = max(state.n_steps, defaults.CAUCHY_STEPS + 3), inputs(rows[region])
-        while state.n_steps < max_iter and (state.change > tol or state.n_steps < state.settled):
-            one_pass(now, z, codes, state, np.random.default_rng(state.n_steps))
-        found[:, region], n_iter = (state.omega, state.predicted, state.scales), max(n_iter, state.n_steps)
-    if n_iter == max_iter and state.change > tol:
-        warn_unconverged(max_iter)
-    good, predicted, scales = found[:, member]
-    return Verdict(good, centre + spread * predicted, spread * scales, n_iter)
+    first = (judge := _Judge(owners, signatures, max_iter, tol, verbose))(rows, telling)
+    good, predicted, scales = _looked_closer(judge, rows, telling, first)[:, member]
+    return Verdict(good, centre + spread * predicted, spread * scales, first.n_iter)
