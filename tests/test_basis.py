@@ -1,10 +1,13 @@
 """How references and hidden units are chosen."""
 
+import dask.array as da
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mlm_nb import EMLMRegressor
+from mlm_nb import EMLMRegressor, defaults
+from mlm_nb.data.rows import Rows
+from mlm_nb.data.sample import draw_rows
 
 from conftest import GRID, assert_close, assert_learned, build, output, plain, problem
 
@@ -64,3 +67,25 @@ def test_min_max_scaling_drops_constant_columns(Published):
     narrow = Published.from_paper(8, random_state=0).fit(X, y)
     wide = Published.from_paper(8, random_state=0).fit(np.insert(X, 1, 5.0, axis=1), y)
     assert_close(output(wide, np.insert(GRID, 1, -40.0, axis=1)), output(narrow, GRID), 1e-6)
+
+
+@pytest.mark.parametrize("container", [np.asarray, da.from_array])
+def test_more_rows_cost_a_wiggly_function_no_references(monkeypatch, container):
+    monkeypatch.setattr("mlm_nb.data.sample.SAMPLE_ROWS", 1500)
+    small = {"ALL_ROWS": 150, "FEWEST_REFERENCES": 100, "TRIED_REFERENCES": (64,), "MANY_REFERENCES": 300}
+    for name, value in (small | {"MOST_REFERENCES": 600, "LARGEST_SPLINE": 600}).items():
+        monkeypatch.setattr(defaults, name, value)
+    rng = np.random.default_rng(0)
+    X, errors = rng.random((9000, 2)), []
+    y = np.sin(15 * X).prod(axis=1) + rng.normal(0, 0.02, 9000)
+    for n in 1400, 8000:
+        model = EMLMRegressor(learn_metric=False).fit(container(X[:n]), container(y[:n]))
+        errors.append(np.std(model.predict(X[8000:]) - y[8000:]))
+        lower, upper = model.predict_interval(X[8000:])
+        assert model.n_references_ == 600 and 0.85 < np.mean((lower < y[8000:]) & (y[8000:] < upper)) < 0.95
+        np.testing.assert_array_equal(model.references_, X[model.reference_indices_])
+    assert model.reference_indices_.max() > 1500 and errors[1] < 1.05 * errors[0]
+
+    drawn = draw_rows(Rows(X[:8000], y[:8000], np.ones(8000)), 2, 0)[0]
+    on_sample = EMLMRegressor(references=model.references_, alpha=model.alpha_, learn_metric=False)
+    assert_close(on_sample.fit(drawn.X, drawn.y).predict(X[8000:]), model.predict(X[8000:]), 0.01)

@@ -24,7 +24,7 @@ from ..kernels.sigmoids import Sigmoids
 from ..linalg.threads import Array
 from .readouts import Classes
 from .recipe import BasisChoice, Layout, Training
-from ..selection.size import best_weight_scale, log_references
+from ..selection.size import best_weight_scale, log_references, on_sample_alone
 
 # %% ../../nbs/models/bases.ipynb #34ea2562
 def seed_of(random_state: Any) -> int:
@@ -77,8 +77,10 @@ class References(BasisChoice):
         else:
             chosen = spread_out(training, _ranked(training, size))
             chosen = np.r_[chosen, np.setdiff1d(np.arange(len(sample)), chosen)[: size - len(chosen)]]
-        points = sample.rows.X[sample.first[chosen]].astype(float)
-        return Layout(training.distances_to(sample.points[chosen]), training.scaler, chosen, alpha, points)
+        basis, rows = training.distances_to(sample.points[chosen]), sample.first[chosen]
+        points, alone = sample.rows.X[rows].astype(float), on_sample_alone(sample, training.source.place, size)
+        layout = Layout(basis, training.scaler, chosen, alpha, points, sample.positions[rows])
+        return layout._replace(on_sample_alone=alone and self.count == "auto")
 
 # %% ../../nbs/models/bases.ipynb #9a18d64b
 @dataclass

@@ -37,7 +37,7 @@ def from_paper(cls: Any, size: int | float, **overrides: Any) -> Any:
 def _automatic(training: Training) -> tuple[int, float | None]:
     if training.streaming or not training.smooth:
         return min(len(training.sample), defaults.FIXED_REFERENCES // (1 + training.streaming)), None
-    given = training.stretched, training.columns.encode, training.source.place, training.distances_to
+    given = training.stretched, training.columns.encode, training.distances_to
     return count_references(*given, partial(spread_out, training))
 
 

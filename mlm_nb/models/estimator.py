@@ -64,7 +64,9 @@ def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
         rows = stand_in = estimator._schema.read(X)
     elif rows is None and estimator._schema.pairwise:  # a bad cell is named first, as scikit-learn expects
         rows = estimator._schema.read(X)
-    validate_data(estimator, stand_in, reset=reset, skip_check_array=True)
+    names = vars(estimator).get("feature_names_in_")
+    if reset or names is None or list(getattr(stand_in, "columns", ())) != names.tolist():  # a sixth of one prediction
+        validate_data(estimator, stand_in, reset=reset, skip_check_array=True)
     return estimator._schema.read(X) if rows is None else rows
 
 

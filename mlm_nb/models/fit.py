@@ -44,7 +44,18 @@ def choose_model(
     else:
         training = learn_weights_and_metric(recipe, training)
     layout = recipe.basis.choose(training)
+    if layout.on_sample_alone:
+        training, layout = _narrowed_to_sample(training, layout)
     return training, layout, recipe.task.readout(training, layout.chosen)
+
+
+def _narrowed_to_sample(training: Training, layout: Layout) -> tuple[Training, Layout]:
+    "With the sample as the source. Rows keep their weights, and the penalty its strength against one row."
+    sample, total = training.sample, training.source.total(lambda rows: rows.weights.sum())
+    (rows, share), count = (sample.rows, sample.rows.weights.sum()), len(sample.rows)
+    sample = replace(sample, rows=replace(rows, weights=rows.weights / share), positions=np.arange(count), n_rows=count)
+    training = replace(training, source=replace(rows, weights=total * rows.weights), sample=sample)
+    return training, layout._replace(alpha=layout.alpha and layout.alpha / share)
 
 # %% ../../nbs/models/fit.ipynb #f20e02b7
 def sample_and_encode(recipe: Recipe, source: Source, streaming: bool, earlier: Model | None) -> Training:

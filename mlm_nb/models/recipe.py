@@ -61,8 +61,10 @@ class Layout(NamedTuple):
     scaler: Scaler
     chosen: Array  # the groups of the sample that are references, in order; may be empty
     alpha: float | None = None  # a good penalty, if choosing the size turned one up
-    references: Array | None = None  # this and the next are as in `Fit`
+    references: Array | None = None  # this and the next two are as in `Fit`
+    reference_indices: Array | None = None
     weight_scale: float | None = None
+    on_sample_alone: bool = False  # the solve reads no other rows
 
 
 class Validation(NamedTuple):

@@ -89,8 +89,7 @@ def _penalty(recipe: Recipe, training: Training, layout: Layout, model: Model, s
 
 def as_fit(model: Model, solution: Solution, training: Training, layout: Layout) -> Fit:
     "The record of a solved model."
-    indices = training.sample.positions[training.sample.first[layout.chosen]] if len(layout.chosen) else None
-    details = layout.references, indices, layout.weight_scale, training.outliers
+    details = layout.references, layout.reference_indices, layout.weight_scale, training.outliers
     return Fit(model.solved(solution), solution.alpha, solution.solver, *details)
 
 # %% ../../nbs/models/solving.ipynb #9e9facd1
