@@ -11,12 +11,12 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'POOL_ROWS', 'CLASS_ROWS', 'LARGEST_BLOCK', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
            'QUIET_NOISE', 'QUIET_STEPS', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM', 'MEMORY', 'ROUGHENING', 'SITE_DAMPING',
            'PILOT_ROWS', 'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES', 'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES',
-           'MOST_REFERENCES', 'MANY_REFERENCES', 'LEAST_ERROR', 'SPLINE_REACH', 'LARGEST_SPLINE', 'FIXED_REFERENCES',
-           'FEWEST_UNITS', 'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS',
-           'RARE_ROWS', 'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH',
-           'LARGEST_ERROR', 'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD',
-           'FREEDOMS', 'LEAST_SCALE', 'NEIGHBOURS', 'FALSE_PATCH', 'PATCH_SCALE', 'MOST_AXES', 'CAUCHY_STEPS',
-           'FIRST_ROWS', 'KEPT_PER_FUNCTION', 'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
+           'MOST_REFERENCES', 'MANY_REFERENCES', 'LEAST_ERROR', 'SPLINE_REACH', 'FIXED_REFERENCES', 'FEWEST_UNITS',
+           'MOST_UNITS', 'LOG_REFERENCES', 'LOG_COEFFICIENTS', 'FOLDS', 'BLEND_PRECISION', 'PROBE_ROWS', 'RARE_ROWS',
+           'SUBJECT_FOLDS', 'LANDMARKS', 'LEFT_OUT', 'SCALE_RAMPS', 'GROWTH_PRECISION', 'MOST_GROWTH', 'LARGEST_ERROR',
+           'BENDS', 'BEND_PRECISION', 'SLOPE_PRECISION', 'BAD_SIZE', 'BAD_ROWS', 'LEAST_BAD', 'FREEDOMS', 'LEAST_SCALE',
+           'NEIGHBOURS', 'FALSE_PATCH', 'PATCH_SCALE', 'MOST_AXES', 'CAUCHY_STEPS', 'FIRST_ROWS', 'KEPT_PER_FUNCTION',
+           'FEWEST_KEPT', 'STREAM_GROWTH', 'STRAYS', 'SHIFT', 'CARRIED_SMOOTHING']
 
 # %% ../nbs/defaults.ipynb #1a59733b
 STRAY_SHARE = 0.1  # with less text than this among numbers, the text is taken for a mistake
@@ -76,7 +76,7 @@ REFERENCES_PER_GAIN = (
 FEWEST_REFERENCES, MOST_REFERENCES = 2048, 16_384  # the latter takes 1 GiB to factor
 MANY_REFERENCES = 8192  # a fit that wants more loses less by leaving out rows beyond the sample than by halving them
 LEAST_ERROR = 3e-3  # in spreads; the kinks of the ramps and the iterative solver leave a third of that at any size
-SPLINE_REACH, LARGEST_SPLINE = 2.5, 24_576  # rows per wanted reference up to which a spline is cheaper; under 3 GiB
+SPLINE_REACH = 2.5, 1.5  # rows per wanted reference that make a spline: if there are at most 16,384, and if more
 FIXED_REFERENCES = 2048  # for MLM and the ridge penalty, which have no pilot and solve in about a second
 FEWEST_UNITS, MOST_UNITS = 100, 2000  # of an ELM, for the same reason; between them, two for each distinct row
 LOG_REFERENCES = 1024  # that the log loss uses in a blend, where squared loss supplies the finer detail

@@ -73,7 +73,7 @@ def test_min_max_scaling_drops_constant_columns(Published):
 def test_more_rows_cost_a_wiggly_function_no_references(monkeypatch, container):
     monkeypatch.setattr("mlm_nb.data.sample.SAMPLE_ROWS", 1500)
     small = {"ALL_ROWS": 150, "FEWEST_REFERENCES": 100, "TRIED_REFERENCES": (64,), "MANY_REFERENCES": 300}
-    for name, value in (small | {"MOST_REFERENCES": 600, "LARGEST_SPLINE": 600}).items():
+    for name, value in (small | {"MOST_REFERENCES": 600}).items():
         monkeypatch.setattr(defaults, name, value)
     rng = np.random.default_rng(0)
     X, errors = rng.random((9000, 2)), []

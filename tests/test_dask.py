@@ -10,7 +10,7 @@ import xarray as xr
 from distributed import Client, LocalCluster
 from sklearn.base import clone
 
-from mlm_nb import EMLMRegressor
+from mlm_nb import EMLMClassifier, EMLMRegressor
 
 from conftest import (
     GRID,
@@ -158,3 +158,12 @@ def test_a_subclass_with_a_required_argument_on_a_chunked_xarray():
             self.name = name
 
     assert_learned(Named("mine").fit(*(xr.DataArray(chunked(part)) for part in problem(EMLMRegressor(), 300))))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_many_classes_in_small_chunks_are_not_taken_for_real_targets():
+    y = np.arange(300) % 60
+    X = y[:, None] + np.random.default_rng(0).normal(0, 0.1, (300, 1))
+    with dask.config.set(scheduler="synchronous"):
+        model = EMLMClassifier(learn_metric=False).fit(da.from_array(X, (50, 1)), da.from_array(y, 50))
+    assert model.score(X, y) > 0.9

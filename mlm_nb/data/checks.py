@@ -90,10 +90,10 @@ def check_rows(
     return Rows(X, check_targets(dense(y)), check_weights(sample_weight, X.shape[0]), subjects)
 
 # %% ../../nbs/data/checks.ipynb #ff18009d
-def check_labels(y: Array, allow_many: bool) -> Array:
-    "A label per row, or if `allow_many` also a 0/1 matrix."
+def check_labels(y: Array, allow_many: bool, whole: bool = True) -> Array:
+    "A label per row, or if `allow_many` also a 0/1 matrix. Only the `whole` data can have suspiciously many classes."
     if y.ndim == 1 or y.shape[1] == 1:
-        check_classification_targets(y := column_or_1d(y, warn=True))
+        check_classification_targets((y := column_or_1d(y, warn=True)).repeat(1 if whole else 3))
     elif type_of_target(y) != "multilabel-indicator" or not allow_many:
         raise ValueError("y must hold one label per row. MLMClassifier also takes a 0/1 matrix of many labels.")
     elif not np.isin(y, [0, 1]).all():

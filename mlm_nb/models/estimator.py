@@ -99,10 +99,9 @@ def read(estimator: Any, X: Any, y: Any, sample_weight: Any, groups: Any = None)
     else:
         _learn_schema(estimator, X)
         X = read_inputs(estimator, X, reset=is_new)
-    schema = estimator._schema
+    schema, labels = estimator._schema, partial(check_labels, whole=is_new and not is_lazy(X))
     check = partial(
-        check_rows,
-        check_targets=partial(check_labels, allow_many=classifies.multi_label) if classifies else check_values,
+        check_rows, check_targets=partial(labels, allow_many=classifies.multi_label) if classifies else check_values
     )
     source: Source = (
         read_chunks(X, y, sample_weight, partial(check, read=schema.read), groups)

@@ -52,10 +52,16 @@ def feature_importances(self: Any) -> Array:
     rows, others = references[np.random.default_rng(0).integers(len(references), size=(2, count))]
     scale, before = model.readout.scale if isinstance(model.readout, Columns) else 1, model(rows)
 
-    def movement(column: int) -> float:
+    def movement(columns: Array) -> float:
         swapped = rows.copy()
-        swapped[:, column] = others[:, column]
+        swapped[:, columns] = others[:, columns]
         return float(np.linalg.norm((model(swapped) - before) / scale))
 
-    found = np.array(parallel_map(movement, range(references.shape[1])))
+    found = np.zeros(width := references.shape[1])
+    groups = np.array_split(np.arange(width), width if width <= 1024 else 256)
+    while groups:
+        for group, moved in zip(groups, moves := parallel_map(movement, groups), strict=True):
+            found[group] = moved / np.sqrt(len(group))
+        largest = [groups[place] for place in np.argsort(moves)[-64:] if len(groups[place]) > 1]
+        groups = [part for group in largest for part in np.array_split(group, min(len(group), 4))]
     return found / (found.sum() or 1.0)

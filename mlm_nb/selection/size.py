@@ -73,10 +73,11 @@ def count_references(
         wanted = max(defaults.FEWEST_REFERENCES + defaults.REFERENCES_PER_GAIN * round(gain, 3), size)
         if min(wanted, len(sample)) <= 8 * size:  # a further trial would cost more than it could save
             break
-    if sample.complete and len(sample) <= min(defaults.SPLINE_REACH * wanted, defaults.LARGEST_SPLINE):
+    wanted = min(wanted, defaults.MOST_REFERENCES)
+    if sample.complete and len(sample) <= defaults.SPLINE_REACH[len(sample) > defaults.MOST_REFERENCES] * wanted:
         return len(sample), alpha
     least = 1024 if sample.complete else np.inf if wanted > defaults.MANY_REFERENCES else defaults.ALL_ROWS
-    return int(min(wanted, defaults.MOST_REFERENCES, max(2**30 / sample.n_rows, least), len(sample))), alpha
+    return int(min(wanted, max(2**30 / sample.n_rows, least), len(sample))), alpha
 
 
 def on_sample_alone(sample: Sample, place: str, count: int) -> bool:
