@@ -103,7 +103,7 @@ verbose = option("auto", ["auto", *FLAG, "an int ≥ 0"], _VERBOSE)
 
 # %% ../../nbs/models/parameters.ipynb #99f532b9
 _COUNT = """A count, or a fraction, of the distinct rows with positive weight. A larger count uses them all.
-'auto' uses them all on small data, and a subset within a fixed budget on large data."""
+'auto' uses them all on small data, and as many as pay on large data; beyond 8192, it also samples the rows."""
 _POINTS = "How rows are chosen as references, or the points themselves, which override n_references."
 _METRIC = """Learn each column's scale and warp, the smoothness and a trend; 'full' also mixes the columns.
 'auto' is 'full' up to 128 numeric columns, and False for given points. False is the plain distance.

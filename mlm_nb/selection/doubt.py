@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 from scipy.special import bdtr
-from sklearn.neighbors import NearestNeighbors
 
 from .. import defaults
 from ..data.groups import Groups
 from ..data.rows import evenly
-from ..linalg.threads import Array
+from ..kernels.distances import Distances
+from ..linalg.threads import Array, map_blocks
 from .likelihood import Evidence, Observed
 from .mixture import Mixture, improved
 from .noise import coarse_features, fit_log_scale, laplace
@@ -44,6 +44,17 @@ def _neighbours_floor(sizes: Array, neighbours: Array, share: float) -> Array:
     floors = (np.partition(column[neighbours], rank - 1, axis=1)[:, rank - 1] for column in sizes.T)
     return np.transpose(list(floors)) if rank else 0 * sizes
 
+
+def _nearest(points: Array, k: int) -> Array:
+    "Shape (n, k): each row's nearest others. On a grid the distances are exact, so no rounding breaks a tie."
+    basis = Distances.to(points)
+
+    def of(rows: slice) -> Array:
+        np.fill_diagonal((squares := basis.squared(points[rows], exact=False))[:, rows], np.inf)
+        return np.argpartition(squares, k)[:, :k]
+
+    return np.concatenate(map_blocks(of, len(points), 64))
+
 # %% ../../nbs/selection/doubt.ipynb #4b0001cd
 def moved(targets: Array, predicted: Array, omega: Array, row: Array) -> Array:
     "The `targets` (n, q) whose fit under the weights `row` (n,) is the fit under `omega`."
@@ -62,7 +73,7 @@ class DoubtedTargets(Observations):
         self.predicted, self.omega = 0 * self.y, 1 / (1 + (self.y / defaults.BAD_SIZE) ** 2)
         self.isolation, self.noise_level, self.scales = np.ones((len(rows), 1)), 0 * self.y, 0 * self.y
         self.neighbours = np.zeros((len(rows), min(defaults.NEIGHBOURS, len(rows) // 3)), int)
-        self.plain_neighbours = NearestNeighbors().fit(self.points).kneighbors(None, self.neighbours.shape[1], False)
+        self.plain_neighbours = _nearest(self.points, self.neighbours.shape[1])
         self.n_steps, self.settled, self.change, self.in_patch = 0, 0, np.inf, np.zeros(len(rows), bool)
 
     def blocks(self, split: Split, noises: Array) -> Iterator[tuple[int, Observed]]:

@@ -66,7 +66,7 @@ class _Judge:
             return DoubtedTargets(rows[some], telling[some] | ~telling[some].any(axis=0), known)
 
         state, n_iter = doubted(pool := evenly(len(rows), defaults.POOL_ROWS)), 0
-        if not (layout := lay_out(rows[pool], self.owners, self.signatures, state, "auto")):  # no input varies
+        if not (layout := lay_out(rows[pool], self.owners, self.signatures, state, "auto")):  # so invent an input
             rows = replace(rows, points=np.random.default_rng(0).random((len(rows), 1)))
             layout = lay_out(rows[pool], np.zeros(1, int), [], state, "auto")
         assert layout

@@ -43,14 +43,11 @@ def try_references(groups: Groups, alpha: float, references: ToReferences) -> tu
     )
     spread = (rows.weights @ (rows.y - normal.means[1]) ** 2 + groups.scatter.sum(axis=0)).sum() / normal.weight
     gain, error, chance = 0.0, np.inf, (1 - len(references) / len(groups)) ** 2
+    floor = defaults.LEAST_ERROR**2 * spread + 1e-100
     with suppress(np.linalg.LinAlgError):  # the references are dependent at so small a penalty
         for lower in alpha * 16.0 ** -np.arange(4):
             factored = normal.factor(lower / normal.weight)
-            left = (
-                np.maximum(spread - np.cumsum((factored.whitened**2).sum(axis=1)), 0)
-                + defaults.LEAST_ERROR**2 * spread
-                + 1e-100
-            )
+            left = np.maximum(spread - np.cumsum((factored.whitened**2).sum(axis=1)), 0) + floor
             free = factored.solution().coef[1:]
             fitted = left[-1] - factored.alpha * np.vdot(free, product(normal.penalty, free))
             if fitted < 0.9 * chance * error:
