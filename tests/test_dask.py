@@ -160,7 +160,7 @@ def test_a_subclass_with_a_required_argument_on_a_chunked_xarray():
     assert_learned(Named("mine").fit(*(xr.DataArray(chunked(part)) for part in problem(EMLMRegressor(), 300))))
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error:The number of unique classes")
 def test_many_classes_in_small_chunks_are_not_taken_for_real_targets():
     y = np.arange(300) % 60
     X = y[:, None] + np.random.default_rng(0).normal(0, 0.1, (300, 1))

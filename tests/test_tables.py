@@ -63,6 +63,15 @@ def test_the_form_of_a_table_does_not_matter(EMLM, form):
     assert_close(output(EMLM().fit(form(frame), y), queries), output(model, queries), 1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("Frame", [pd.DataFrame, pl.DataFrame])
+def test_reordered_columns_are_refused(Frame):
+    a, b = np.random.default_rng(0).random((2, 15))
+    model = EMLMRegressor().fit(Frame({"a": a, "b": b}), a)
+    with pytest.raises(ValueError, match="feature names should match"):
+        model.predict(Frame({"b": b, "a": a}))
+
+
 def test_the_order_of_a_tables_rows_does_not_matter(EMLM):
     frame, y = table(EMLM(), 120)
     assert_close(output(EMLM().fit(frame[::-1], y[::-1]), frame), output(EMLM().fit(frame, y), frame), 1e-3)
@@ -95,7 +104,8 @@ def test_codes_are_categories_when_named(named):
 
 def test_a_thousand_levels_each_have_their_effect():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": rng.random(4000), "shop": (shop := rng.integers(1000, size=4000)).astype(str) + "a"})
+    x, shop = rng.random(4000), rng.integers(1000, size=4000)
+    frame = pd.DataFrame({"x": x, "shop": [f"{number}a" for number in shop]})
     y = np.sin(6 * frame.x) + rng.normal(size=1000)[shop] + rng.normal(0, 0.1, 4000)
     model, known = EMLMRegressor().fit(frame[:2500], y[:2500]), np.isin(shop[2500:], shop[:2500])
     assert np.std((model.predict(frame[2500:]) - y[2500:])[known]) < 0.2

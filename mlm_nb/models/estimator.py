@@ -56,6 +56,18 @@ def _attributes(fit: Fit, schema: Schema, has_metric: bool) -> dict[str, Any]:
     return found | ({"metric_": linear if isinstance(linear, np.ndarray) else None} if has_metric else {})
 
 # %% ../../nbs/models/estimator.ipynb #e6f22557
+def _check_columns(estimator: Any, X: Any, reset: bool) -> None:
+    columns, names = list(getattr(X, "columns", ())), vars(estimator).get("feature_names_in_")
+    if not reset and names is not None and columns == names.tolist():  # saves a sixth of one prediction
+        return
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    if {type(column) for column in columns} == {str}:  # scikit-learn 1.6 does not see those of polars 2
+        if reset:
+            estimator.feature_names_in_ = np.array(columns, object)
+        elif names is not None:
+            raise ValueError(f"The feature names should match those that were passed during fit: {names.tolist()}.")
+
+
 def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
     "`X` as numbers, or still lazy. The number and names of its columns are remembered, or compared with those."
     rows = row_chunked(X) if is_lazy(X) else None
@@ -64,9 +76,7 @@ def read_inputs(estimator: Any, X: Any, reset: bool = False) -> Any:
         rows = stand_in = estimator._schema.read(X)
     elif rows is None and estimator._schema.pairwise:  # a bad cell is named first, as scikit-learn expects
         rows = estimator._schema.read(X)
-    names = vars(estimator).get("feature_names_in_")
-    if reset or names is None or list(getattr(stand_in, "columns", ())) != names.tolist():  # a sixth of one prediction
-        validate_data(estimator, stand_in, reset=reset, skip_check_array=True)
+    _check_columns(estimator, stand_in, reset)
     return estimator._schema.read(X) if rows is None else rows
 
 
