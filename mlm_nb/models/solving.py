@@ -95,7 +95,8 @@ def as_fit(model: Model, solution: Solution, training: Training, layout: Layout)
 # %% ../../nbs/models/solving.ipynb #9e9facd1
 def _optimism(recipe: Recipe, training: Training) -> float:
     sample = training.sample
-    n_observations = min(len(sample) if sample.are_copies else len(sample.rows), defaults.POOL_ROWS)
+    n_observations: float = min(len(sample) if sample.are_copies else len(sample.rows), defaults.POOL_ROWS)
+    n_observations *= training.trust.mean(axis=1).sum() / training.given.weights.sum()  # rejected rows taught nothing
     settled = training.learned.settled / training.given.y[0].size + (recipe.alpha is None) + 2 * recipe.basis.tunes
     return settled / max(n_observations - settled, settled, 1)
 
