@@ -48,7 +48,8 @@ def feature_importances(self: Any) -> Array:
     model, references = self._model(), self._fit.references
     if self._schema.pairwise:
         raise AttributeError("Precomputed distances have no features, and so no importances.")
-    count = int(np.clip(2**35 // (references.size * model.basis.width), 32, 1024))
+    cost = (len(references) + 1000) * references.shape[1] * model.basis.width  # embedding is like 1000 references
+    count = int(np.clip(2**35 // cost, 32, 1024))
     rows, others = references[np.random.default_rng(0).integers(len(references), size=(2, count))]
     scale, before = model.readout.scale if isinstance(model.readout, Columns) else 1, model(rows)
 
