@@ -54,7 +54,7 @@ def try_references(groups: Groups, alpha: float, references: ToReferences) -> tu
                 gain, alpha, error = np.log(left[len(references) // 2 - 2] / left[-1]) / 2, lower, fitted
     return float(gain), float(alpha)
 
-
+# %% ../../nbs/selection/size.ipynb #224fa3bb
 def count_references(
     sample: Sample, encode: Callable[[Array], Array], to: Measure, choose: Callable[[int], Array]
 ) -> tuple[int, float | None]:
@@ -76,7 +76,7 @@ def count_references(
     least = 1024 if sample.complete else np.inf if wanted > defaults.MANY_REFERENCES else defaults.ALL_ROWS
     return int(min(wanted, max(2**30 / sample.n_rows, least), len(sample))), alpha
 
-
+# %% ../../nbs/selection/size.ipynb #495cc799
 def on_sample_alone(sample: Sample, place: str, count: int) -> bool:
     "Are `count` references, if the choice was ours, too many for a pass over the source?"
     return count > defaults.ALL_ROWS and place != "memory" if sample.complete else count > defaults.MANY_REFERENCES
