@@ -70,6 +70,7 @@ website:
           - solvers/design.ipynb
           - solvers/preconditioners.ipynb
           - solvers/iterative.ipynb
+          - solvers/interpolant.ipynb
           - solvers/least_squares.ipynb
           - solvers/logistic.ipynb
           - solvers/nested.ipynb

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mlm_nb import EMLMRegressor, defaults
+from mlm_nb import EMLMRegressor, RobustEMLMClassifier, RobustEMLMRegressor, defaults
 from mlm_nb.data.rows import Rows
 from mlm_nb.data.sample import draw_rows
 
@@ -89,3 +89,44 @@ def test_more_rows_cost_a_wiggly_function_no_references(monkeypatch, container):
     drawn = draw_rows(Rows(X[:8000], y[:8000], np.ones(8000)), 2, 0)[0]
     on_sample = EMLMRegressor(references=model.references_, alpha=model.alpha_, learn_metric=False)
     assert_close(on_sample.fit(drawn.X, drawn.y).predict(X[8000:]), model.predict(X[8000:]), 0.01)
+
+
+@pytest.mark.parametrize("Robust", [RobustEMLMRegressor, RobustEMLMClassifier])
+def test_robust_models_judge_all_rows_and_keep_their_references(monkeypatch, Robust):
+    monkeypatch.setattr("mlm_nb.data.sample.SAMPLE_ROWS", 1000)
+    small = {"ALL_ROWS": 150, "FEWEST_REFERENCES": 400, "TRIED_REFERENCES": (64,), "MANY_REFERENCES": 300}
+    for name, value in (small | {"MOST_REFERENCES": 400, "MOST_DISTANCES": 2**16, "LEAST_REFERENCES": 64}).items():
+        monkeypatch.setattr(defaults, name, value)
+    rng = np.random.default_rng(0)
+    X, bad = rng.random((3500, 2)), rng.random(2500) < 0.1
+    truth, classify = np.sin(7 * X).prod(axis=1), Robust is RobustEMLMClassifier
+    y = (truth[:2500] > 0) ^ bad if classify else truth[:2500] + rng.normal(0, 0.02, 2500) + 3 * bad
+    model = Robust(learn_metric=False).fit(X[:2500], y)
+    assert model.n_references_ == 400 and np.mean(model.outlier_mask_ == bad) > 0.95
+    np.testing.assert_array_equal(model.references_, X[model.reference_indices_])
+    if classify:
+        assert model.score(X[2500:], truth[2500:] > 0) > 0.93
+    else:
+        lower, upper = model.predict_interval(X[2500:])
+        new = truth[2500:] + rng.normal(0, 0.02, 1000)
+        assert np.std(model.predict(X[2500:]) - new) < 0.03 and 0.85 < np.mean((lower < new) & (new < upper)) < 0.95
+
+
+def test_more_noise_free_rows_give_more_digits():
+    X, errors = np.random.default_rng(0).random((1300, 3)), []
+    y = np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]
+    for n in 100, 300:
+        errors.append(np.std(EMLMRegressor().fit(X[:n], y[:n]).predict(X[300:]) - y[300:]))
+    assert errors[1] < errors[0] / 2
+
+
+@pytest.mark.parametrize("container", [np.asarray, da.from_array])
+def test_many_noise_free_rows_lose_no_digits_to_least_squares(monkeypatch, container):
+    monkeypatch.setattr(defaults, "POOL_ROWS", 300)
+    monkeypatch.setattr(defaults, "PILOT_ROWS", 300)
+    X = np.random.default_rng(0).random((4000, 3))
+    y = np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]
+    model = EMLMRegressor(1600).fit(container(X[:3000]), container(y[:3000]))
+    lower, upper = model.predict_interval(X[3000:])
+    assert np.std(model.predict(X[3000:]) - y[3000:]) < 2e-5 * y.std()
+    assert 0.85 < np.mean((lower <= y[3000:]) & (y[3000:] <= upper)) < 0.95

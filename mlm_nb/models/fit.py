@@ -13,7 +13,7 @@ import numpy as np
 from .. import defaults
 from ..data.encoding import Encoder, fit_encoder
 from ..data.rows import Rows, Source, evenly
-from ..data.sample import Sample, draw_rows, fit_scaler, sample_of
+from ..data.sample import Sample, draw_rows, fit_scaler, sample_of, sampled_ranks, thinned
 from ..data.scaling import Scaler
 from ..kernels.measured import Dissimilarity, Measured
 from ..linalg.threads import own_threads
@@ -92,13 +92,25 @@ def _measured(recipe: Recipe, sample: Sample) -> tuple[Sample, Dissimilarity | N
 # %% ../../nbs/models/fit.ipynb #9562795b
 def learn_weights_and_metric(recipe: Recipe, training: Training) -> Training:
     "With the loss's row weights, and the metric if the basis wants one."
-    training = recipe.loss.reweigh(recipe, training)
+    training = _with_usual_sample(recipe, recipe.loss.reweigh(recipe, training))
     if training.measure:
         return _with_settled_distance(recipe, training, training.measure)
     learned = _learned_metric(recipe, training) if recipe.basis.learn_metric else LearnedMetric()
     if learned.powers and isinstance(training.columns, Columns):
         training = replace(training, columns=replace(training.columns, powers=learned.powers))
     return replace(training, learned=learned)
+
+
+def _with_usual_sample(recipe: Recipe, training: Training) -> Training:
+    source, whole = training.source, training.sample
+    wanted = 2 * recipe.basis.size(None, source, training.streaming), recipe.loss.rows_solved(source, recipe.n_features)
+    kept = sampled_ranks(len(whole.rows), recipe.n_features, max(wanted))
+    if recipe.validates_all or len(kept) == len(whole.rows):
+        return training
+    sample, given = thinned(whole, kept), training.given[kept]
+    grown = sample.rows.weights / whole.rows.weights[kept]
+    given, trust = replace(given, weights=grown * given.weights), grown[:, None] * training.trust[kept]
+    return replace(training, sample=sample, given=given, trust=trust)
 
 
 def _with_settled_distance(recipe: Recipe, training: Training, measure: Dissimilarity) -> Training:

@@ -110,6 +110,10 @@ class Loss:
         "The fewest rows that the sample must hold."
         return 0
 
+    def rows_solved(self, source: Source, n_features: int) -> int:
+        "Likewise, once they are weighed."
+        return self.rows_wanted(source, n_features)
+
     def reweigh(self, recipe: "Recipe", training: Training) -> Training:
         "With the row weights and targets under which least squares stands for this loss."
         return training

@@ -97,6 +97,9 @@ class RobustLoss(Loss):
     def rows_wanted(self, source: Source, n_features: int) -> int:
         return all_rows(source, n_features)
 
+    def rows_solved(self, source: Source, n_features: int) -> int:
+        return 0 if self.init == "robust" else len(source)
+
     def reweigh(self, recipe: Recipe, training: Training) -> Training:
         if self.init == "robust" or recipe.alpha is None or recipe.basis.tunes or recipe.basis.learn_metric:
             given, judged = training.given, _as_judged(recipe, training)

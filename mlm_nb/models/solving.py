@@ -38,7 +38,16 @@ def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strat
     )
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming
     learned = isinstance(training.learned.metric, Metric)
-    shape = Shape(*sizes, source.place, smooth, recipe.fit_intercept, on_rows and can_guide, all_rows, learned)
+    shape = Shape(
+        *sizes,
+        source.place,
+        smooth,
+        recipe.fit_intercept,
+        on_rows and can_guide,
+        all_rows,
+        learned,
+        recipe.task.has_classes,
+    )
     needs_sums = training.streaming or recipe.validates_all or (recipe.alpha is None and not smooth)
     needs_sums |= (
         recipe.validates

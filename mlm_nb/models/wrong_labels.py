@@ -40,6 +40,9 @@ class DoubtedLabels(Loss):
     def rows_wanted(self, source: Source, n_features: int) -> int:
         return all_rows(source, n_features)
 
+    def rows_solved(self, source: Source, n_features: int) -> int:
+        return self.ordinary.rows_solved(source, n_features)
+
     def reweigh(self, recipe: Recipe, training: Training) -> Training:
         first = replace(recipe, loss=self.ordinary, calibrate=True, validates_all=True)
         learned = learn_weights_and_metric(first, training)

@@ -14,7 +14,7 @@ from scipy.special import expit
 from .. import defaults
 from ..data.groups import Groups
 from ..data.powers import Powers
-from ..kernels.features import INDICATOR, Features, fit_features
+from ..kernels.features import INDICATOR, RAMP, Features, fit_features
 from ..kernels.shaped import AnyMetric, Form, Metric
 from ..kernels.sites import Sites, find_sites
 from ..linalg.threads import Array
@@ -90,11 +90,11 @@ class Inputs:
 
 
 def lay_out(
-    pool: Groups, owners: Array, signatures: list[slice], observations: Observations, kind: str
+    pool: Groups, owners: Array, signatures: list[slice], observations: Observations, kind: str, ramps: bool = True
 ) -> tuple[Inputs, Priors] | None:
-    "None if no input varies. The arguments are those of `learn_metric`."
+    "None if no input varies. The first arguments are those of `learn_metric`."
     plain = np.delete(np.arange(len(owners)), np.r_[(np.zeros(0, int), *signatures)])
-    n_ramps = min(defaults.MOST_RAMPS, len(pool) // defaults.ROWS_PER_RAMP)
+    n_ramps = min(defaults.MOST_RAMPS, len(pool) // defaults.ROWS_PER_RAMP) * ramps
     features = fit_features(pool.points, plain, n_ramps, defaults.RAMP_BUDGET, defaults.VALUE_KNEE)
     if not len(features.kind) + len(signatures):
         return None
@@ -110,7 +110,7 @@ def lay_out(
     priors = Priors(kinds, columns, on_grid(spread), n_mixed, observations.n_noises, observations.start)
     return Inputs(features, signatures, sites, columns), priors
 
-# %% ../../nbs/selection/metric.ipynb #cf794594
+# %% ../../nbs/selection/metric.ipynb #785a1650
 def learn_metric(
     pool: Groups,
     owners: Array,  # (e,), the column of each coordinate
@@ -120,10 +120,16 @@ def learn_metric(
     verbose: bool | None = False,
 ) -> LearnedMetric:
     "The metric under which the `observations` are most probable."
-    if not (found := lay_out(pool, owners, signatures, observations, kind)):
-        return LearnedMetric()
-    (inputs, priors), (z, codes) = found, found[0](pool)
-    (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()
+    attempts = []
+    for ramps in True, False:
+        if not (found := lay_out(pool, owners, signatures, observations, kind, ramps)):
+            return LearnedMetric()
+        (inputs, priors), (z, codes) = found, found[0](pool)
+        (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()
+        attempts.append((observations.misfit, now, settled, powers, inputs, z))
+        if now.noises.min(initial=0) > np.log(defaults.FAINT_NOISE) or RAMP not in inputs.features.kind:
+            break
+    _, now, settled, powers, inputs, z = min(attempts, key=lambda attempt: attempt[0])
     now = _between_subjects(now) if pool.subject[0] >= 0 else now
     spreads, mixed = (
         np.r_[z.var(axis=0), [0.5] * (len(now.near) - z.shape[1])],

@@ -73,8 +73,14 @@ def count_references(
     wanted = min(wanted, defaults.MOST_REFERENCES)
     if sample.complete and len(sample) <= defaults.SPLINE_REACH[len(sample) > defaults.MOST_REFERENCES] * wanted:
         return len(sample), alpha
-    least = 1024 if sample.complete else np.inf if wanted > defaults.MANY_REFERENCES else defaults.ALL_ROWS
-    return int(min(wanted, max(2**30 / sample.n_rows, least), len(sample))), alpha
+    least = (
+        defaults.LEAST_REFERENCES
+        if sample.complete
+        else np.inf
+        if wanted > defaults.MANY_REFERENCES
+        else defaults.ALL_ROWS
+    )
+    return int(min(wanted, max(defaults.MOST_DISTANCES / sample.n_rows, least), len(sample))), alpha
 
 # %% ../../nbs/selection/size.ipynb #495cc799
 def on_sample_alone(sample: Sample, place: str, count: int) -> bool:
