@@ -112,6 +112,15 @@ def test_robust_models_judge_all_rows_and_keep_their_references(monkeypatch, Rob
         assert np.std(model.predict(X[2500:]) - new) < 0.03 and 0.85 < np.mean((lower < new) & (new < upper)) < 0.95
 
 
+def test_intervals_of_a_quiet_iterative_fit_are_not_too_wide():
+    rng = np.random.default_rng(0)
+    X = rng.random((5000, 2))
+    y = np.sin(3 * X[:, 0]) * X[:, 1] + rng.normal(0, 3e-4, 5000)
+    model = EMLMRegressor(600, learn_metric=False, alpha=1e-7, solver="iterative").fit(X[:4000], y[:4000])
+    lower, upper = model.predict_interval(X[4000:])
+    assert model.solver_ == "iterative" and 0.86 < np.mean((lower <= y[4000:]) & (y[4000:] <= upper)) < 0.94
+
+
 def test_more_noise_free_rows_give_more_digits():
     X, errors = np.random.default_rng(0).random((1300, 3)), []
     y = np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]

@@ -128,6 +128,7 @@ def ascend(
             defaults.QUIET_NOISE / np.clip(len(z), 300, defaults.STEP_ROWS)
         ):
             n_steps += defaults.QUIET_STEPS
+            rates[: priors.sizes[0]] = defaults.QUIET_STEP_SIZE
     settled = float(np.minimum(priors.precision * x**2, 1).sum())
     if not observations.averaged:
         return path[-1], settled

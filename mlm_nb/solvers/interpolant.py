@@ -8,6 +8,7 @@ __all__ = ['TOLERANCE', 'MOST_NOISE', 'solve_by_interpolant']
 # %% ../../nbs/solvers/interpolant.ipynb #a56ba45d
 import numpy as np
 
+from .. import defaults
 from ..data.rows import Rows, Source, evenly
 from ..data.sample import Sample
 from ..linalg.threads import BLOCK_CELLS, Array, map_blocks
@@ -48,7 +49,7 @@ def solve_by_interpolant(
 ) -> tuple[Solution, Array] | None:
     "The solution to within `TOLERANCE` and held-out predictions, or None if the references alone do not give it."
     weights = np.bincount(sample.member, sample.rows.weights)
-    through = np.flatnonzero((sample.reference >= 0) & (weights > 0))
+    through = np.flatnonzero((sample.reference >= 0) & (sample.reference < defaults.MANY_REFERENCES) & (weights > 0))
     if len(through) < 2 or np.max(alpha) > MOST_NOISE * np.median(weights[through]):
         return None
     groups, is_reference = sample.groups(through, problem.encode), np.isin(probe, through)

@@ -84,13 +84,15 @@ def solve_iterative(
         )
         solve = partial(_solve, design, penalised=_penalty_gradient(problem, alpha, references), M=M)
         found, (rest, scores) = [solve(design.rows.weights, error=0.97 * TOLERANCE * spread)], design.parts(sample)
-        coef = found[0][:-1]
-        drift = rest @ coef.astype(rest.dtype) - (design.values(sample) - scores @ design.loadings) @ coef
+        coef, values = found[0][:-1], design.values(sample)
+        drift = rest @ coef.astype(rest.dtype) - (values - scores @ design.loadings) @ coef
         if not (np.sqrt((drift**2).mean(axis=0)) <= 0.24 * TOLERANCE * spread).all():  # 0.97² + 0.24² < 1
             return None
         if left_out is not None:
             kept = ~np.isin(np.arange(len(design.rows)), left_out)
-            found.append(solve(kept * design.rows.weights, error=10 * TOLERANCE * spread))
+            residuals = np.abs(problem.encode(design.rows.y[sample]) - values @ coef - found[0][-1]).mean(axis=0)
+            error = np.clip(residuals / 3, 0.97 * TOLERANCE * spread, 10 * TOLERANCE * spread)
+            found.append(solve(kept * design.rows.weights, error=error))
     except LinAlgError:
         return None
     return [Solution(x[:-1], x[-1], alpha, "iterative") for x in found]

@@ -69,7 +69,7 @@ class Shape:
         if solver == "direct" or (solver == "auto" and N * m * m < 3e9):
             return [direct]
         if solver == "auto" and self.learned and self.references_are_rows and self.smooth and self.intercept:
-            direct = direct._replace(after_interpolant=m <= defaults.MANY_REFERENCES and not self.has_classes)
+            direct = direct._replace(after_interpolant=not self.has_classes)
         if self.place == "cluster":
             return [direct]
         cheaper = (one for one in self._iterative(direct.n_bytes) if one.cost < direct.cost or solver == "iterative")
