@@ -207,3 +207,11 @@ def test_every_label_of_many_rows_is_judged(grouped):
     model = RobustEMLMClassifier(60, learn_metric=False)
     model.fit(X, (y + wrong) % 3, weights, np.arange(5000) // 2 if grouped else None)
     assert np.mean(model.outlier_mask_ == wrong) > 0.97 and model.robust_weights_[1] == 0
+
+
+def test_the_metric_of_a_quiet_wiggly_function_does_not_run_away():
+    rng = np.random.default_rng(1)
+    truth = np.sin(15 * (X := rng.random((12_000, 3)))).prod(axis=1)
+    y = truth + 0.01 * rng.normal(size=12_000) + 3 * (rng.random(12_000) < 0.05)
+    model, new = RobustEMLMRegressor(1500, calibrate=False).fit(X, y), rng.random((500, 3))
+    assert np.std(model.predict(new) - np.sin(15 * new).prod(axis=1)) < 0.1 * truth.std()

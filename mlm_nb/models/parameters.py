@@ -126,7 +126,7 @@ weight_scale = option("auto", ["auto", "a number > 0"], _STEEPNESS)
 # %% ../../nbs/models/parameters.ipynb #b7199549
 _SOLVER = """'direct' is accurate to 1e-6 of the target's spread, 'iterative' to a checked 1e-3; 'auto' goes by shapes,
 and is as accurate as 'iterative'.
-Streams, Dask input, splines, a ridge alpha='auto' and failed checks are solved directly; see solver_."""
+Streams, Dask input with noise, splines, a ridge alpha='auto' and failed checks are solved directly; see solver_."""
 _CLASS_WEIGHT = "A weight for each class. 'balanced' gives all classes the same total weight."
 _INIT = """'robust' judges rows by held-out errors against the local noise.
 'least_squares' is the paper's IRLS, on its own residuals."""

@@ -38,16 +38,8 @@ def plan_strategies(recipe: Recipe, training: Training, size: int) -> list[Strat
     )
     all_rows = on_rows and sample.complete and size == len(sample) and not training.streaming
     learned = isinstance(training.learned.metric, Metric)
-    shape = Shape(
-        *sizes,
-        source.place,
-        smooth,
-        recipe.fit_intercept,
-        on_rows and can_guide,
-        all_rows,
-        learned,
-        recipe.task.has_classes,
-    )
+    kind = smooth, recipe.fit_intercept, on_rows and can_guide, all_rows, learned, recipe.task.has_classes
+    shape = Shape(*sizes, source.place, *kind)
     needs_sums = training.streaming or recipe.validates_all or (recipe.alpha is None and not smooth)
     needs_sums |= (
         recipe.validates
@@ -130,6 +122,7 @@ def solve_squares(recipe: Recipe, training: Training, layout: Layout, readout: R
     fit = replace(as_fit(model, solved.solution, training, layout), summary=solved.summary)
     if not recipe.validates:
         return fit, None
+    probe = probe if solved.probe is None else solved.probe
     held = rows_to_validate(sample, probe, training.given.y, training.trust, has_classes, recipe.validates_all)
     held = held._replace(optimism=_optimism(recipe, training))
     if sample.subject is None:

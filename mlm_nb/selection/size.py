@@ -73,14 +73,10 @@ def count_references(
     wanted = min(wanted, defaults.MOST_REFERENCES)
     if sample.complete and len(sample) <= defaults.SPLINE_REACH[len(sample) > defaults.MOST_REFERENCES] * wanted:
         return len(sample), alpha
-    least = (
-        defaults.LEAST_REFERENCES
-        if sample.complete
-        else np.inf
-        if wanted > defaults.MANY_REFERENCES
-        else defaults.ALL_ROWS
-    )
-    return int(min(wanted, max(defaults.MOST_DISTANCES / sample.n_rows, least), len(sample))), alpha
+    if sample.complete or wanted <= defaults.MANY_REFERENCES:
+        least = defaults.LEAST_REFERENCES if sample.complete else defaults.ALL_ROWS
+        wanted = min(wanted, max(defaults.MOST_DISTANCES / sample.n_rows, least))
+    return int(min(wanted, len(sample))), alpha
 
 # %% ../../nbs/selection/size.ipynb #495cc799
 def on_sample_alone(sample: Sample, place: str, count: int) -> bool:

@@ -6,6 +6,8 @@
 __all__ = ['TOLERANCE', 'MOST_NOISE', 'solve_by_interpolant']
 
 # %% ../../nbs/solvers/interpolant.ipynb #a56ba45d
+from functools import partial
+
 import numpy as np
 
 from .. import defaults
@@ -26,14 +28,12 @@ def _mean_squares(problem: Problem, solution: Solution, source: Source) -> Array
     def of_rows(rows: Rows) -> Array:
         fitted, total = bare.basis.times(solution.coef), np.zeros(1 + len(solution.intercept))
 
-        def of_part(part: Rows) -> Array:
-            residuals = bare.encode(part.y) - fitted(bare.embed(part.X)) - solution.intercept
-            return np.r_[part.weights.sum(), part.weights @ residuals**2]
+        def squares(block: Rows, part: slice) -> Array:
+            residuals = bare.encode(block.y[part]) - fitted(bare.embed(block.X[part])) - solution.intercept
+            return np.r_[block.weights[part].sum(), block.weights[part] @ residuals**2]
 
         for block in rows.blocks(BLOCK_CELLS // max(rows.X.shape[1], 1024), bare.verbose):
-            total += np.sum(
-                map_blocks(lambda part, block=block: of_part(block[part]), len(block), bare.basis.block_rows()), axis=0
-            )
+            total += np.sum(map_blocks(partial(squares, block), len(block), bare.basis.block_rows()), axis=0)
         return total
 
     return (total := source.total(of_rows))[1:] / total[0]

@@ -95,6 +95,7 @@ class Solved(NamedTuple):
     held_out: Array | None = None  # (len(probe), k)
     residual_dof: Array | None = None  # likewise, if they are leave-one-out
     summary: Sums | Triangle | None = None
+    probe: Array | None = None  # the groups held out, if they are not those asked for
 
 
 def _leaving_one_out(solution: Solution, held: HeldOut, summary: Sums | Triangle | None = None) -> Solved:
@@ -182,8 +183,9 @@ def solve_least_squares(
         return directly(value)
 
     if alpha is not None and strategies[-1].after_interpolant:
-        if found := solve_by_interpolant(problem, sample, alpha, probe, _spread(problem, sample), to):
-            return Solved(*found)
+        mixed = evenly(len(sample), len(probe)) if len(probe) else probe
+        if found := solve_by_interpolant(problem, sample, alpha, mixed, _spread(problem, sample), to):
+            return Solved(*found, probe=mixed)
     if alpha is None or strategies[0].name == "direct":
         return directly(alpha)
     return _per_output(alpha, as_spline if is_spline else by_iterating)
