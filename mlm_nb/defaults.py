@@ -9,7 +9,7 @@ __all__ = ['STRAY_SHARE', 'LEAST_REPEATS', 'MOST_INDICATORS', 'SIGNATURE_WIDTH',
            'NOISE_START', 'SHAPE_START', 'SHARED_START', 'SPREAD_POWER', 'EFFECT_PRECISIONS', 'AMPLITUDE_PRECISION',
            'SHAPE_PRECISION', 'NOISE_PRECISION', 'MIXING_PRECISION', 'LEAST_ROWS', 'BLOCK_ROWS', 'STEP_ROWS',
            'POOL_ROWS', 'CLASS_ROWS', 'LARGEST_BLOCK', 'MOST_CLASSES', 'BAND_ROWS', 'BAND_DECADES', 'STEPS',
-           'QUIET_NOISE', 'QUIET_STEPS', 'QUIET_STEP_SIZE', 'FAINT_NOISE', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM',
+           'QUIET_NOISE', 'QUIET_STEPS', 'QUIET_STEP_SIZE', 'FAINT_ERROR', 'STEP_SIZE', 'MIXING_STEP', 'MOMENTUM',
            'MEMORY', 'ROUGHENING', 'SITE_DAMPING', 'PILOT_ROWS', 'CHECKED_ROWS', 'ALL_ROWS', 'TRIED_REFERENCES',
            'REFERENCES_PER_GAIN', 'FEWEST_REFERENCES', 'MOST_REFERENCES', 'MANY_REFERENCES', 'MOST_DISTANCES',
            'LEAST_REFERENCES', 'LEAST_ERROR', 'SPLINE_REACH', 'FIXED_REFERENCES', 'FEWEST_UNITS', 'MOST_UNITS',
@@ -62,7 +62,7 @@ BAND_ROWS, BAND_DECADES = 300, 1.5  # outputs share a noise level within this sp
 STEPS = 24  # more steps fitted the metric to noise, unless there was next to none
 QUIET_NOISE, QUIET_STEPS = 3.0, 48  # so it goes on if the noise variance is below this over the rows of one step
 QUIET_STEP_SIZE = 0.2  # of the effects on w from then on; at the full size they can swing ever wider
-FAINT_NOISE = 0.02**2  # a variance; above it, the corners of the ramps cost little beside the noise
+FAINT_ERROR = 0.02  # held out, in spreads; beside a larger one, the corners of the ramps cost little
 STEP_SIZE, MIXING_STEP = 0.4, 0.1  # a weight can change a thousandfold in all, and a mixing entry reach 1
 MOMENTUM, MEMORY = 0.7, 0.9  # Adam's, shortened to suit so few steps
 ROUGHENING = 0.85  # of p for classes: labels hide roughness, and too smooth a kernel costs more than too rough

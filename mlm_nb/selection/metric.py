@@ -127,7 +127,7 @@ def learn_metric(
         (inputs, priors), (z, codes) = found, found[0](pool)
         (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()
         attempts.append((observations.misfit, now, settled, powers, inputs, z))
-        if now.noises.min(initial=0) > np.log(defaults.FAINT_NOISE) or RAMP not in inputs.features.kind:
+        if observations.misfit > np.log(defaults.FAINT_ERROR**2) or RAMP not in inputs.features.kind:
             break
     _, now, settled, powers, inputs, z = min(attempts, key=lambda attempt: attempt[0])
     now = _between_subjects(now) if pool.subject[0] >= 0 else now
