@@ -129,13 +129,14 @@ def test_more_noise_free_rows_give_more_digits():
     assert errors[1] < errors[0] / 2
 
 
+@pytest.mark.parametrize("size", [1100, 1600])
 @pytest.mark.parametrize("container", [np.asarray, da.from_array])
-def test_many_noise_free_rows_lose_no_digits_to_least_squares(monkeypatch, container):
+def test_many_noise_free_rows_lose_no_digits_to_least_squares(monkeypatch, container, size):
     monkeypatch.setattr(defaults, "POOL_ROWS", 300)
     monkeypatch.setattr(defaults, "PILOT_ROWS", 300)
     X = np.random.default_rng(0).random((4000, 3))
     y = np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]
-    model = EMLMRegressor(1600).fit(container(X[:3000]), container(y[:3000]))
+    model = EMLMRegressor(size).fit(container(X[:3000]), container(y[:3000]))
     lower, upper = model.predict_interval(X[3000:])
     assert np.std(model.predict(X[3000:]) - y[3000:]) < 2e-5 * y.std()
     assert 0.85 < np.mean((lower <= y[3000:]) & (y[3000:] <= upper)) < 0.95

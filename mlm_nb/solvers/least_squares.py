@@ -20,7 +20,7 @@ from ..data.sample import Sample
 from ..kernels.distances import Distances
 from ..linalg.threads import Array
 from .direct import NormalEquations, best_alpha, solve_direct
-from .interpolant import solve_by_interpolant
+from .interpolant import FAINT_PENALTY, solve_by_interpolant
 from .iterative import solve_iterative
 from .leave_one_out import HeldOut
 from .problem import Problem, Solution
@@ -69,7 +69,7 @@ class Shape:
         if solver == "direct" or (solver == "auto" and N * m * m < 3e9):
             return [direct]
         if solver == "auto" and self.learned and self.references_are_rows and self.smooth and self.intercept:
-            direct = direct._replace(after_interpolant=not self.has_classes)
+            direct = direct._replace(after_interpolant=not self.has_classes and 8 * m * (m + k) > 2**20)
         if self.place == "cluster":
             return [direct]
         cheaper = (one for one in self._iterative(direct.n_bytes) if one.cost < direct.cost or solver == "iterative")
@@ -182,10 +182,12 @@ def solve_least_squares(
                 return Solved(found[0], held)
         return directly(value)
 
-    if alpha is not None and strategies[-1].after_interpolant:
+    if strategies[-1].after_interpolant:
+        tried = FAINT_PENALTY * np.median(sample.rows.weights) if alpha is None else alpha
         mixed = evenly(len(sample), len(probe)) if len(probe) else probe
-        if found := solve_by_interpolant(problem, sample, alpha, mixed, _spread(problem, sample), to):
-            return Solved(*found, probe=mixed)
+        if found := solve_by_interpolant(problem, sample, tried, mixed, _spread(problem, sample), to):
+            each = np.full(found[0].coef.shape[1], tried) if separately else tried
+            return Solved(replace(found[0], alpha=each), found[1], probe=mixed)
     if alpha is None or strategies[0].name == "direct":
         return directly(alpha)
     return _per_output(alpha, as_spline if is_spline else by_iterating)
