@@ -126,8 +126,8 @@ def learn_metric(
             return LearnedMetric()
         (inputs, priors), (z, codes) = found, found[0](pool)
         (now, settled), powers = ascend(priors, z, codes, observations, verbose), observations.reconsider()
-        attempts.append((observations.misfit, now, settled, powers, inputs, z))
-        if observations.misfit > np.log(defaults.FAINT_ERROR**2) or RAMP not in inputs.features.kind:
+        attempts.append((observations.misfits.mean(), now, settled, powers, inputs, z))
+        if observations.misfits.min() > np.log(defaults.FAINT_ERROR**2) or RAMP not in inputs.features.kind:
             break
     _, now, settled, powers, inputs, z = min(attempts, key=lambda attempt: attempt[0])
     now = _between_subjects(now) if pool.subject[0] >= 0 else now

@@ -29,7 +29,7 @@ class Observations:
     "What the ascent asks of a kind of target."
 
     averaged, start, n_noises = False, 0.0, 0  # is the kernel averaged over the ascent; its log size; noise levels
-    misfit = 0.0  # the mean log of the outputs' held-out squared errors, as of the last `reconsider`
+    misfits: Array = np.zeros(1)  # the log of each output's held-out squared error, as of the last `reconsider`
 
     def blocks(self, split: Split, noises: Array) -> Iterator[tuple[int, Observed]]:
         "The blocks of one pass, each with a number that `update` gets back."
@@ -119,7 +119,7 @@ def _best_powers(observed: RealTargets) -> Powers | None:
         factors.append(np.where(one.power == 1, 1, (weights @ (y - one.origin) / (weights @ above)).clip(0.5, 2)))
         errors.append(weights @ (y - one.origin - factors[-1] * above) ** 2)
     observed.chosen = chosen = np.argmin(np.array(errors) + 1e-12 * np.arange(len(errors))[:, None], axis=0)
-    observed.misfit = float(np.log(np.min(errors, axis=0) / weights.sum() + 1e-12).mean())
+    observed.misfits = np.log(np.min(errors, axis=0) / weights.sum() + 1e-12)
     best = fit_powers(observed.y, observed.weights, observed.options[chosen], defaults.POWER_MARGIN)
     return None if (best.power == 1).all() else replace(best, smearing=np.array(factors)[chosen, observed.outputs])
 
