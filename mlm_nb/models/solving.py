@@ -22,7 +22,7 @@ from .recipe import Layout, Loss, Outcome, Recipe, Training
 from .validation import choose_probe, leaving_rows_out, leaving_subjects_out, rows_to_validate
 from ..selection.size import on_their_own, pilot_alpha
 from ..solvers.direct import NormalEquations, best_alpha
-from ..solvers.least_squares import Shape, Solved, Strategy, solve_least_squares
+from ..solvers.least_squares import Shape, Solved, Strategy, solve_least_squares, sums_are_small
 from ..solvers.problem import Penalty, Problem, Solution
 from ..solvers.spline import penalty_per_output
 from ..solvers.summaries import summarise
@@ -143,6 +143,5 @@ class SquaredLoss(Loss):
             weights = sample.rows.weights * training.source.total(lambda rows: rows.weights.sum())
             rows = Rows(sample.places(layout.chosen)[sample.member], sample.rows.y.copy(), weights)
             return replace(fit, summary=None, rows=rows), validation
-        size, width = fit.model.coef.shape
-        keeps = training.streaming or 8 * size * (size + width) <= 2**20
+        keeps = training.streaming or sums_are_small(*fit.model.coef.shape)
         return fit if keeps else replace(fit, summary=None), validation

@@ -38,7 +38,7 @@ def _mean_squares(problem: Problem, solution: Solution, source: Source) -> Array
 
     return (total := source.total(of_rows))[1:] / total[0]
 
-
+# %% ../../nbs/solvers/interpolant.ipynb #9fb2f25e
 def solve_by_interpolant(
     problem: Problem,  # smooth, with an intercept
     sample: Sample,  # its points are in the basis's space, and it holds the references
